@@ -1,0 +1,1 @@
+//! Compression in Hadoop's framings.

@@ -1,0 +1,1 @@
+//! Hadoop's record readers, record writers and output committers.

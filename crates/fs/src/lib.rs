@@ -1,0 +1,1 @@
+//! Hadoop's paths, globs and file system interface.

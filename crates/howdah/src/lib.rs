@@ -1,0 +1,1 @@
+//! Hadoop MapReduce for Rust, with no JVM.

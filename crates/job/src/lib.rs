@@ -1,0 +1,1 @@
+//! MapReduce jobs: ids, counters, submission and the client protocol.

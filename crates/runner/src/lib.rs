@@ -1,0 +1,1 @@
+//! Runs MapReduce jobs on this machine's cores.

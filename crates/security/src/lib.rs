@@ -1,0 +1,1 @@
+//! Hadoop's user identity, access lists, credentials and shuffle keys.

@@ -1,0 +1,1 @@
+//! Collect, fold, sort, spill and merge records inside a memory budget.

@@ -1,0 +1,1 @@
+//! Hadoop's input listing, split planning and split files.

@@ -1,0 +1,1 @@
+//! Mappers, reducers and the running of one task attempt.

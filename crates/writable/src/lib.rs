@@ -1,0 +1,1 @@
+//! Hadoop's value encodings, with their hash, order and text form.
