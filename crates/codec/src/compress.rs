@@ -1,0 +1,203 @@
+//! Compression of every codec behind one incremental interface.
+
+use flate2::FlushCompress;
+
+use crate::{Codec, Error, blocks};
+
+/// The room that a library is given for its next piece of output.
+const OUTPUT_STEP: usize = 32 << 10;
+
+/// Compresses buffer after buffer, keeping its tables between them.
+pub struct Compressor {
+    codec: Codec,
+    level: i32,
+    /// Made on first use, and again wherever a library cannot be reset.
+    state: Option<Box<dyn Compress>>,
+}
+
+impl Compressor {
+    /// A compressor at Hadoop's default level.
+    pub fn new(codec: Codec) -> Self {
+        let level = match codec {
+            Codec::Deflate | Codec::Gzip => 6,
+            Codec::Bzip2 => 9,
+            Codec::Snappy | Codec::Lz4 => 0,
+            Codec::Zstd => 3,
+        };
+        let state = None;
+        Self {
+            codec,
+            level,
+            state,
+        }
+    }
+
+    /// A compressor at `level`: 0 to 9 for deflate and gzip, 1 to 9 for bzip2 (its block size in
+    /// units of 100 kB) and up to 22 for zstd. Snappy and LZ4 have only level 0.
+    pub fn with_level(codec: Codec, level: i32) -> Result<Self, Error> {
+        let levels = match codec {
+            Codec::Deflate | Codec::Gzip => 0..=9,
+            Codec::Bzip2 => 1..=9,
+            Codec::Snappy | Codec::Lz4 => 0..=0,
+            Codec::Zstd => -(1 << 17)..=22,
+        };
+        if !levels.contains(&level) {
+            return Err(Error::Level {
+                codec,
+                level,
+                levels,
+            });
+        }
+        Ok(Self {
+            level,
+            ..Self::new(codec)
+        })
+    }
+
+    /// Appends `input` to `output` as one whole stream.
+    pub fn compress(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
+        self.feed(input, true, output)
+    }
+
+    /// Adds `input` to the current stream, and ends that stream if this is its `last` piece.
+    pub(crate) fn feed(
+        &mut self,
+        input: &[u8],
+        last: bool,
+        output: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        let mut state = match self.state.take() {
+            Some(state) => state,
+            None => self.start()?,
+        };
+        state
+            .feed(input, last, output)
+            .map_err(|reason| Error::library(self.codec, reason))?;
+        if !last || state.reset() {
+            self.state = Some(state);
+        }
+        Ok(())
+    }
+
+    fn start(&self) -> Result<Box<dyn Compress>, Error> {
+        let level = self.level.unsigned_abs();
+        Ok(match self.codec {
+            Codec::Deflate => {
+                Box::new(flate2::Compress::new(flate2::Compression::new(level), true))
+            }
+            Codec::Gzip => Box::new(flate2::Compress::new_gzip(
+                flate2::Compression::new(level),
+                15,
+            )),
+            Codec::Bzip2 => Box::new(bzip2::Compress::new(bzip2::Compression::new(level), 0)),
+            Codec::Snappy => Box::new(blocks::Writer::snappy()),
+            Codec::Lz4 => Box::new(blocks::Writer::lz4()),
+            #[cfg(feature = "zstd")]
+            Codec::Zstd => Box::new(
+                zstd_encoder(self.level).map_err(|error| Error::library(self.codec, error))?,
+            ),
+            #[cfg(not(feature = "zstd"))]
+            Codec::Zstd => return Err(Error::ZstdDisabled),
+        })
+    }
+}
+
+/// A compression library's own error.
+pub(crate) type LibraryError = Box<dyn std::error::Error>;
+
+/// One library's compressor.
+pub(crate) trait Compress: Send {
+    /// Takes all of `input`, appending whatever is ready to `output`; ends the stream if `last`.
+    fn feed(&mut self, input: &[u8], last: bool, output: &mut Vec<u8>) -> Result<(), LibraryError>;
+
+    /// Prepares for another stream, or returns false if only a new compressor can.
+    fn reset(&mut self) -> bool;
+}
+
+impl Compress for flate2::Compress {
+    fn feed(
+        &mut self,
+        mut input: &[u8],
+        last: bool,
+        output: &mut Vec<u8>,
+    ) -> Result<(), LibraryError> {
+        let flush = if last {
+            FlushCompress::Finish
+        } else {
+            FlushCompress::None
+        };
+        while last || !input.is_empty() {
+            output.reserve(OUTPUT_STEP);
+            let before = self.total_in();
+            if self.compress_vec(input, output, flush)? == flate2::Status::StreamEnd {
+                break;
+            }
+            input = &input[(self.total_in() - before) as usize..];
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self) -> bool {
+        flate2::Compress::reset(self);
+        true
+    }
+}
+
+impl Compress for bzip2::Compress {
+    fn feed(
+        &mut self,
+        mut input: &[u8],
+        last: bool,
+        output: &mut Vec<u8>,
+    ) -> Result<(), LibraryError> {
+        while last || !input.is_empty() {
+            let action = if input.is_empty() {
+                bzip2::Action::Finish
+            } else {
+                bzip2::Action::Run
+            };
+            output.reserve(OUTPUT_STEP);
+            let before = self.total_in();
+            if self.compress_vec(input, output, action)? == bzip2::Status::StreamEnd {
+                break;
+            }
+            input = &input[(self.total_in() - before) as usize..];
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self) -> bool {
+        false
+    }
+}
+
+#[cfg(feature = "zstd")]
+fn zstd_encoder(level: i32) -> std::io::Result<zstd::stream::raw::Encoder<'static>> {
+    let mut encoder = zstd::stream::raw::Encoder::new(level)?;
+    encoder.set_parameter(zstd::stream::raw::CParameter::ChecksumFlag(true))?;
+    Ok(encoder)
+}
+
+#[cfg(feature = "zstd")]
+impl Compress for zstd::stream::raw::Encoder<'static> {
+    fn feed(&mut self, input: &[u8], last: bool, output: &mut Vec<u8>) -> Result<(), LibraryError> {
+        use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
+
+        let mut source = InBuffer::around(input);
+        while last || source.pos() < input.len() {
+            output.reserve(OUTPUT_STEP);
+            let filled = output.len();
+            let mut sink = OutBuffer::around_pos(output, filled);
+            if source.pos() < input.len() {
+                self.run(&mut source, &mut sink)?;
+            } else if self.finish(&mut sink, true)? == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self) -> bool {
+        zstd::stream::raw::Operation::reinit(self).is_ok()
+    }
+}
