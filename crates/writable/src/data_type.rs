@@ -30,6 +30,8 @@ pub(crate) enum Repr {
     U64,
     Reverse(&'static DataType),
     Tuple(&'static [DataType]),
+    #[cfg(feature = "serde")]
+    Record(&'static crate::record::RecordType),
 }
 
 const PACKAGE: &str = "org.apache.hadoop.io.";
@@ -111,7 +113,8 @@ impl DataType {
         if let Repr::Text = self.0 {
             return hash_bytes(stored);
         }
-        self.hash_scalar(stored).unwrap_or_else(|| hash_bytes(stored))
+        self.hash_scalar(stored)
+            .unwrap_or_else(|| hash_bytes(stored))
     }
 
     #[inline]
@@ -135,6 +138,8 @@ impl DataType {
             Repr::U16 => Self::INT,
             Repr::U32 | Repr::U64 => Self::LONG,
             Repr::Reverse(_) | Repr::Tuple(_) => Self::BYTES,
+            #[cfg(feature = "serde")]
+            Repr::Record(_) => Self::BYTES,
             _ => *self,
         }
     }
@@ -167,6 +172,8 @@ impl DataType {
         match self.0 {
             Repr::Reverse(inner) => field::read_inverted(input, |input| inner.skip_field(input)),
             Repr::Tuple(fields) => fields.iter().try_for_each(|field| field.skip_field(input)),
+            #[cfg(feature = "serde")]
+            Repr::Record(record) => (record.skip)(input),
             _ => field::read_pieces(input, |_| ()),
         }
     }
@@ -184,6 +191,8 @@ impl fmt::Display for DataType {
                 let names: Vec<_> = fields.iter().map(Self::to_string).collect();
                 write!(f, "({})", names.join(", "))
             }
+            #[cfg(feature = "serde")]
+            Repr::Record(record) => f.write_str((record.name)()),
             _ => f.write_str(&self.class_name()[PACKAGE.len()..]),
         }
     }
@@ -211,7 +220,8 @@ fn hash_bytes(bytes: &[u8]) -> i32 {
     // Each group is summed apart from the running hash, which shortens the chain of multiplies.
     let (groups, tail) = bytes.as_chunks::<4>();
     let hash = groups.iter().fold(1_i32, |hash, group| {
-        hash.wrapping_mul(31_i32.pow(4)).wrapping_add(group.iter().fold(0, step))
+        hash.wrapping_mul(31_i32.pow(4))
+            .wrapping_add(group.iter().fold(0, step))
     });
     tail.iter().fold(hash, step)
 }

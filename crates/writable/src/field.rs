@@ -72,7 +72,9 @@ fn find_special(bytes: &[u8]) -> Option<usize> {
 
 #[inline]
 pub(crate) fn take<'a>(input: &mut &'a [u8], length: usize) -> Result<&'a [u8]> {
-    input.split_off(..length).ok_or_else(|| ErrorKind::Truncated.into())
+    input
+        .split_off(..length)
+        .ok_or_else(|| ErrorKind::Truncated.into())
 }
 
 #[inline]

@@ -31,7 +31,12 @@ pub(crate) fn write_float<F: Float>(value: F, out: &mut Vec<u8>) {
         out.extend_from_slice(b"Infinity");
     } else if size == 0.0 || (1e-3..1e7).contains(&size) {
         // Here Java's layout is the usual one.
-        out.extend_from_slice(buffer.format_finite(value).trim_start_matches('-').as_bytes());
+        out.extend_from_slice(
+            buffer
+                .format_finite(value)
+                .trim_start_matches('-')
+                .as_bytes(),
+        );
     } else if size.fract() == 0.0 && size < i64::MAX as f64 {
         let (digits, exponent) = whole_number_digits(size as u64, F::PRECISION);
         write_scientific(digits, exponent, out);
@@ -63,10 +68,14 @@ fn two_digits(size: f64) -> (u64, i32) {
 /// Splits a formatted number into an integer and the power of ten that scales it.
 fn parse_decimal(text: &str) -> (u64, i32) {
     let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let decimals = mantissa
+        .split_once('.')
+        .map_or(0, |(_, fraction)| fraction.len());
     let digits = mantissa.bytes().filter(u8::is_ascii_digit);
     let digits = digits.fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
-    let exponent: i32 = exponent.parse().expect("a formatted exponent is an integer");
+    let exponent: i32 = exponent
+        .parse()
+        .expect("a formatted exponent is an integer");
     (digits, exponent - decimals as i32)
 }
 
@@ -77,7 +86,11 @@ fn write_scientific(digits: u64, exponent: i32, out: &mut Vec<u8>) {
     let fraction = rest.trim_end_matches('0');
     out.extend_from_slice(first.as_bytes());
     out.push(b'.');
-    out.extend_from_slice(if fraction.is_empty() { b"0" } else { fraction.as_bytes() });
+    out.extend_from_slice(if fraction.is_empty() {
+        b"0"
+    } else {
+        fraction.as_bytes()
+    });
     out.push(b'E');
     write_integer(exponent + rest.len() as i32, out);
 }

@@ -42,6 +42,8 @@ mod datum;
 mod error;
 pub mod field;
 mod float_text;
+#[cfg(feature = "serde")]
+mod record;
 mod scalar;
 mod strings;
 mod text;
@@ -51,5 +53,7 @@ mod wire;
 pub use data_type::{DataType, hash_partition};
 pub use datum::{Datum, Encode};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "serde")]
+pub use record::Record;
 pub use scalar::{VInt, VLong};
 pub use strings::Bytes;

@@ -97,12 +97,20 @@ macro_rules! float {
             $type,
             $repr,
             |value| {
-                let bits = if value.is_nan() { $nan } else { value.to_bits() as $bits };
+                let bits = if value.is_nan() {
+                    $nan
+                } else {
+                    value.to_bits() as $bits
+                };
                 (if bits < 0 { !bits } else { bits ^ <$bits>::MIN }).to_be_bytes()
             },
             |bytes| {
                 let ordered = <$bits>::from_be_bytes(bytes);
-                let bits = if ordered < 0 { ordered ^ <$bits>::MIN } else { !ordered };
+                let bits = if ordered < 0 {
+                    ordered ^ <$bits>::MIN
+                } else {
+                    !ordered
+                };
                 Ok(<$type>::from_bits(bits as _))
             }
         );
@@ -116,14 +124,25 @@ scalar!(usize, U64, |value| (value as u64).to_be_bytes(), |bytes| {
     let value = u64::from_be_bytes(bytes);
     usize::try_from(value).map_err(|_| Error::out_of_range(value, "usize"))
 });
-scalar!(VInt, VInt, |VInt(value)| (value ^ i32::MIN).to_be_bytes(), |bytes| {
-    Ok(VInt(i32::from_be_bytes(bytes) ^ i32::MIN))
-});
-scalar!(VLong, VLong, |VLong(value)| (value ^ i64::MIN).to_be_bytes(), |bytes| {
-    Ok(VLong(i64::from_be_bytes(bytes) ^ i64::MIN))
-});
-scalar!(bool, Boolean, |value| [u8::from(value)], |[byte]| match byte {
-    0 | 1 => Ok(byte == 1),
-    _ => Err(ErrorKind::Malformed("boolean").into()),
-});
+scalar!(
+    VInt,
+    VInt,
+    |VInt(value)| (value ^ i32::MIN).to_be_bytes(),
+    |bytes| Ok(VInt(i32::from_be_bytes(bytes) ^ i32::MIN))
+);
+scalar!(
+    VLong,
+    VLong,
+    |VLong(value)| (value ^ i64::MIN).to_be_bytes(),
+    |bytes| Ok(VLong(i64::from_be_bytes(bytes) ^ i64::MIN))
+);
+scalar!(
+    bool,
+    Boolean,
+    |value| [u8::from(value)],
+    |[byte]| match byte {
+        0 | 1 => Ok(byte == 1),
+        _ => Err(ErrorKind::Malformed("boolean").into()),
+    }
+);
 scalar!((), Null, |()| [], |[]| Ok(()));

@@ -69,7 +69,13 @@ macro_rules! string_datum {
 }
 
 string_datum!(Vec<u8>, TEXT, &'a [u8], |bytes| bytes, bytes);
-string_datum!(Bytes, BYTES, Bytes<&'a [u8]>, |bytes| Bytes(bytes), Bytes(bytes));
+string_datum!(
+    Bytes,
+    BYTES,
+    Bytes<&'a [u8]>,
+    |bytes| Bytes(bytes),
+    Bytes(bytes)
+);
 string_datum!(
     String,
     TEXT,

@@ -51,6 +51,8 @@ impl DataType {
                     field.write_field_text(input, out)?;
                 }
             }
+            #[cfg(feature = "serde")]
+            Repr::Record(record) => (record.write_text)(input, out)?,
         }
         Ok(())
     }

@@ -16,7 +16,7 @@
 //! # Ok::<(), howdah_writable::Error>(())
 //! ```
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use crate::field::{take, take_array};
 use crate::{Error, Result};
@@ -51,14 +51,30 @@ pub fn size_from_first(first: u8) -> usize {
 /// Appends `value`.
 #[inline]
 pub fn write(out: &mut Vec<u8>, value: i64) {
+    with_encoded(value, |bytes| out.extend_from_slice(bytes));
+}
+
+/// Writes `value` to a stream.
+#[inline]
+pub fn write_to(mut out: impl Write, value: i64) -> io::Result<()> {
+    with_encoded(value, |bytes| out.write_all(bytes))
+}
+
+#[inline(always)]
+fn with_encoded<R>(value: i64, f: impl FnOnce(&[u8]) -> R) -> R {
     if is_inline(value) {
-        out.push(value as u8);
-        return;
+        return f(&[value as u8]);
     }
     let length = size(value) - 1;
-    let base = if value < 0 { NEGATIVE_BASE } else { LOWEST_INLINE };
-    out.push((base - length as i8) as u8);
-    out.extend_from_slice(&magnitude(value).to_be_bytes()[8 - length..]);
+    let base = if value < 0 {
+        NEGATIVE_BASE
+    } else {
+        LOWEST_INLINE
+    };
+    let mut bytes = [0; MAX_SIZE];
+    bytes[1..].copy_from_slice(&magnitude(value).to_be_bytes());
+    bytes[8 - length] = (base - length as i8) as u8;
+    f(&bytes[8 - length..])
 }
 
 /// Reads an integer.
@@ -70,7 +86,11 @@ pub fn read(input: &mut &[u8]) -> Result<i64> {
     }
     let rest = take(input, size_from_first(first) - 1)?;
     let magnitude = rest.iter().fold(0, |sum, &byte| sum << 8 | i64::from(byte));
-    Ok(if (first as i8) < NEGATIVE_BASE { !magnitude } else { magnitude })
+    Ok(if (first as i8) < NEGATIVE_BASE {
+        !magnitude
+    } else {
+        magnitude
+    })
 }
 
 /// Reads an integer that must fit Java's `int`.

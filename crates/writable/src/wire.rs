@@ -35,10 +35,30 @@ impl DataType {
         Ok(())
     }
 
+    /// The number of bytes that [`write_writable`](Self::write_writable) appends.
+    #[inline]
+    pub fn writable_len(&self, stored: &[u8]) -> usize {
+        match self.0 {
+            Repr::Text => vint::size(stored.len() as i64) + stored.len(),
+            Repr::Long | Repr::Int | Repr::Null => stored.len(),
+            Repr::VInt | Repr::VLong => self
+                .integer(stored)
+                .map_or(0, |value| vint::size(value as i64)),
+            _ => self
+                .writable()
+                .fixed_len()
+                .unwrap_or(size_of::<i32>() + stored.len()),
+        }
+    }
+
     /// The stored form of the one Writable that fills `writable`. Strings are borrowed from it;
     /// other types replace the contents of `scratch`.
     #[inline]
-    pub fn read_writable<'a>(&self, writable: &'a [u8], scratch: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    pub fn read_writable<'a>(
+        &self,
+        writable: &'a [u8],
+        scratch: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
         read_all(writable, |input| match self.writable().0 {
             Repr::Text => vint::read_text(input),
             Repr::Bytes => {
