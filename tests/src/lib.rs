@@ -1,1 +1,119 @@
 //! Support for the tests that compare howdah with Hadoop.
+//!
+//! `cargo xtask interop` runs the files in `interop/`, and `cargo xtask cluster-tests` those in
+//! `cluster/`. It fetches Hadoop, compiles `interop/java/`, builds `howdah`, and tells this crate
+//! where they are. A test draws cases from [`rng`], has Hadoop answer them all in one [`oracle`]
+//! call, and compares.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use serde_json::Value;
+
+/// Variables through which the developer's own Hadoop would reach the programs under test.
+const HADOOP_VARIABLES: [&str; 5] = [
+    "HADOOP_CONF_DIR",
+    "HADOOP_HOME",
+    "HADOOP_USER_NAME",
+    "HADOOP_PROXY_USER",
+    "HADOOP_TOKEN_FILE_LOCATION",
+];
+
+/// A generator with a fresh seed, or the one given by `--seed`. A failing test shows its seed.
+pub fn rng() -> StdRng {
+    let given = env::var("HOWDAH_TEST_SEED").ok();
+    let seed = given.map_or_else(rand::random, |seed| {
+        seed.parse().expect("the seed is a number")
+    });
+    eprintln!("Repeat these cases with --seed {seed}");
+    StdRng::seed_from_u64(seed)
+}
+
+/// The `howdah` executable.
+pub fn howdah_path() -> PathBuf {
+    from_xtask("HOWDAH_TEST_EXECUTABLE").into()
+}
+
+/// A `howdah` command, which sees no cluster's settings but the test cluster's.
+pub fn howdah() -> Command {
+    isolated(Command::new(howdah_path()))
+}
+
+/// A command that runs `main_class`: one of Hadoop's, its Streaming and example jars', or ours.
+pub fn java(main_class: &str) -> Command {
+    let mut java = isolated(Command::new("java"));
+    // Short runs finish sooner without the optimising compiler.
+    java.args([
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-Dfile.encoding=UTF-8",
+    ]);
+    // Java decodes arguments and file names by the locale.
+    java.env("LC_ALL", "C.UTF-8");
+    java.arg("-cp").arg(from_xtask("HOWDAH_TEST_CLASSPATH"));
+    java.arg(main_class);
+    java
+}
+
+/// Hadoop's answer to each of `cases`, from one run of `class`, a subclass of `Oracle.java`.
+///
+/// A case that throws is answered by `{"error": class name, "message": text}`.
+pub fn oracle(class: &str, cases: &[Value]) -> Vec<Value> {
+    let dir = tempfile::tempdir().expect("a temporary directory can be made");
+    let (questions, answers) = (dir.path().join("cases"), dir.path().join("answers"));
+    fs::write(&questions, Value::from(cases).to_string()).expect("the cases can be written");
+    run(java("Oracle").arg(class).arg(&questions).arg(&answers));
+    let answers = fs::read(answers).expect("the oracle wrote its answers");
+    let answers: Vec<Value> = serde_json::from_slice(&answers).expect("the answers are JSON");
+    assert_eq!(answers.len(), cases.len(), "{class} answers every case");
+    answers
+}
+
+/// Runs `command`, which must succeed, and returns its standard output.
+#[track_caller]
+pub fn run(command: &mut Command) -> Vec<u8> {
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.success(),
+        "{command:?} failed ({}):\n{stderr}",
+        output.status
+    );
+    output.stdout
+}
+
+/// Bytes as JSON, in the form that `Oracle.bytes` reads.
+pub fn to_base64(bytes: impl AsRef<[u8]>) -> Value {
+    STANDARD.encode(bytes).into()
+}
+
+/// The bytes that `Oracle.base64` wrote.
+#[track_caller]
+pub fn from_base64(value: &Value) -> Vec<u8> {
+    let text = value
+        .as_str()
+        .unwrap_or_else(|| panic!("expected bytes, not {value}"));
+    STANDARD.decode(text).expect("the text is base64")
+}
+
+fn isolated(mut command: Command) -> Command {
+    if env::var_os("HOWDAH_CLUSTER").is_none() {
+        for name in HADOOP_VARIABLES {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+fn from_xtask(name: &str) -> OsString {
+    env::var_os(name)
+        .expect("this test is run by `cargo xtask interop` or `cargo xtask cluster-tests`")
+}

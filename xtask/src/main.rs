@@ -1,3 +1,32 @@
-//! Repository tasks.
+//! Repository tasks: `cargo xtask --help`.
 
-fn main() {}
+mod hadoop;
+mod process;
+mod suite;
+mod tidy;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// howdah's repository tasks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Compare howdah with real Hadoop: the tests in tests/interop
+    Interop(suite::Args),
+    /// Run the tests in tests/cluster beside a real cluster
+    ClusterTests(suite::Args),
+    /// Check the dependencies between crates, and that every test and benchmark is declared
+    Tidy,
+}
+
+fn main() -> Result<ExitCode> {
+    match Task::parse() {
+        Task::Interop(args) => suite::interop(&args)?,
+        Task::ClusterTests(args) => suite::cluster(&args)?,
+        Task::Tidy => tidy::run()?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,94 @@
+//! The suites in `tests/` that need Hadoop. Each file `tests/SUITE/AREA.rs` is the target `SUITE_AREA`.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::hadoop;
+use crate::process::{self, cargo, root};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The files to run, by name without `.rs` [default: all]
+    areas: Vec<String>,
+    /// Test this executable instead of building one
+    #[arg(long, value_name = "PATH")]
+    howdah: Option<PathBuf>,
+    /// Repeat the random cases of an earlier run
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Passed to the tests, such as a name to select
+    #[arg(last = true)]
+    test_args: Vec<String>,
+}
+
+pub(crate) fn interop(args: &Args) -> Result<()> {
+    process::run(&mut build("interop", args)?)
+}
+
+pub(crate) fn cluster(args: &Args) -> Result<()> {
+    let tests = build("cluster", args)?;
+    let mut cluster = Command::new(env::current_exe()?);
+    cluster.current_dir(root()).args(["cluster", "--"]);
+    cluster.arg(tests.get_program()).args(tests.get_args());
+    for (name, value) in tests.get_envs() {
+        match value {
+            Some(value) => cluster.env(name, value),
+            None => cluster.env_remove(name),
+        };
+    }
+    process::run(&mut cluster)
+}
+
+/// Fetches and builds all that the tests need, and returns a command that runs them with no network.
+fn build(suite: &str, args: &Args) -> Result<Command> {
+    let files = process::files_in(&root().join("tests").join(suite), "rs")?;
+    let known: Vec<_> = files
+        .iter()
+        .filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned()))
+        .collect();
+    // The whole workspace is selected so that dependencies keep the features of `cargo test --workspace`.
+    let mut targets = ["--workspace", "--features", "howdah-tests/hadoop"]
+        .map(String::from)
+        .to_vec();
+    for area in if args.areas.is_empty() {
+        &known
+    } else {
+        &args.areas
+    } {
+        ensure!(
+            known.contains(area),
+            "tests/{suite} has no {area}.rs; it has {}",
+            known.join(", ")
+        );
+        targets.push(format!("--test={suite}_{area}"));
+    }
+
+    let class_path = hadoop::compile(
+        &root().join("tests/interop/java"),
+        &hadoop::client_class_path()?,
+    )?;
+    let mut build = cargo();
+    build.arg("build").args(&targets);
+    let howdah = match &args.howdah {
+        Some(path) => path.canonicalize()?,
+        None => {
+            build.arg("--bin=howdah");
+            process::target_dir()?.join("debug/howdah")
+        }
+    };
+    process::run(&mut build)?;
+
+    let mut tests = cargo();
+    tests
+        .args(["test", "--offline", "--no-fail-fast"])
+        .args(&targets);
+    tests.arg("--").args(&args.test_args);
+    tests
+        .env("HOWDAH_TEST_CLASSPATH", class_path)
+        .env("HOWDAH_TEST_EXECUTABLE", howdah);
+    tests.envs(args.seed.map(|seed| ("HOWDAH_TEST_SEED", seed.to_string())));
+    Ok(tests)
+}
