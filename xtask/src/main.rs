@@ -1,5 +1,6 @@
 //! Repository tasks: `cargo xtask --help`.
 
+mod cluster;
 mod hadoop;
 mod process;
 mod suite;
@@ -16,6 +17,7 @@ use clap::Parser;
 enum Task {
     /// Compare howdah with real Hadoop: the tests in tests/interop
     Interop(suite::Args),
+    Cluster(cluster::Args),
     /// Run the tests in tests/cluster beside a real cluster
     ClusterTests(suite::Args),
     /// Check the dependencies between crates, and that every test and benchmark is declared
@@ -25,6 +27,7 @@ enum Task {
 fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Interop(args) => suite::interop(&args)?,
+        Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests(args) => suite::cluster(&args)?,
         Task::Tidy => tidy::run()?,
     }

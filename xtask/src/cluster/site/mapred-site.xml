@@ -1,0 +1,9 @@
+<?xml version="1.0"?>
+<configuration>
+  <property><name>mapreduce.framework.name</name><value>yarn</value></property>
+  <property><name>mapreduce.jobhistory.address</name><value>localhost:10020</value></property>
+  <property><name>mapreduce.jobhistory.webapp.address</name><value>localhost:19888</value></property>
+  <!-- The nodes check virtual memory, as by default, and a JVM reserves more than a small container allows. -->
+  <property><name>mapreduce.admin.map.child.java.opts</name><value>-XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m</value></property>
+  <property><name>mapreduce.admin.reduce.child.java.opts</name><value>${mapreduce.admin.map.child.java.opts}</value></property>
+</configuration>
