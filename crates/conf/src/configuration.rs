@@ -1,14 +1,13 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::defaults::Defaults;
-use crate::deprecation::Deprecations;
+use crate::layers::Layers;
 use crate::parse::trim;
 use crate::resource::Contents;
-use crate::setting::Text;
 use crate::{Environment, Error, Notice, NoticeKind, Origin, Resource, Result, Setting, xml};
 
 /// Layers of settings: resources in the order added, and above them all the values set in code.
@@ -20,19 +19,6 @@ use crate::{Environment, Error, Notice, NoticeKind, Origin, Resource, Result, Se
 pub struct Configuration {
     layers: Arc<Layers>,
     environment: Environment,
-}
-
-#[derive(Clone, Default)]
-struct Layers {
-    resources: Vec<(Resource, Arc<Contents>)>,
-    /// The setting in force for each key. Each has a value.
-    in_force: BTreeMap<Text, Arc<Setting>>,
-    /// The keys whose setting in force was made in code.
-    set_in_code: BTreeSet<String>,
-    /// The setting that made each final key so.
-    finals: BTreeMap<Text, Arc<Setting>>,
-    deprecations: Deprecations,
-    notices: Vec<Notice>,
 }
 
 impl Configuration {
@@ -376,82 +362,6 @@ impl Configuration {
             .resources
             .iter()
             .any(|(resource, _)| resource.restricted)
-    }
-}
-
-impl Layers {
-    fn push(&mut self, resource: Resource, mut contents: Contents) {
-        self.notices.append(&mut contents.notices);
-        let mut accepted = Vec::with_capacity(contents.settings.len());
-        for setting in &contents.settings {
-            if !setting.origin.built_in && self.deprecations.is_deprecated(&setting.key) {
-                self.note_deprecated(&setting.key, &setting.origin);
-                for key in self.deprecations.current_group(&setting.key) {
-                    accepted.extend(self.admit(key.into(), setting));
-                }
-            } else {
-                accepted.extend(self.admit(setting.key.clone(), setting));
-            }
-        }
-        // Building a tree from nearly sorted rows and merging it is several times faster than
-        // inserting each. Of equal keys the last stays.
-        self.in_force.append(&mut accepted.into_iter().collect());
-        self.resources.push((resource, Arc::new(contents)));
-    }
-
-    /// Applies `final`, and gives the row to store if the setting takes effect.
-    fn admit(&mut self, key: Text, setting: &Arc<Setting>) -> Option<(Text, Arc<Setting>)> {
-        if let Some(fixed) = self.finals.get(&key) {
-            if !setting.origin.built_in && setting.value.is_some() && setting.value != fixed.value {
-                let notice = Notice {
-                    kind: NoticeKind::OverriddenFinal,
-                    origin: setting.origin.clone(),
-                    message: format!(
-                        "{key} is final ({}), so this value is ignored",
-                        fixed.origin
-                    ),
-                };
-                tracing::warn!("{notice}");
-                self.notices.push(notice);
-            }
-            return None;
-        }
-        if setting.is_final {
-            self.finals.insert(key.clone(), setting.clone());
-        }
-        (setting.value.is_some() && !self.set_in_code.contains(&*key))
-            .then(|| (key, setting.clone()))
-    }
-
-    fn set(&mut self, key: &str, value: String, origin: Origin) {
-        let mut setting = Setting::new(key.to_owned().into(), Some(value.into()), origin);
-        if self.deprecations.is_deprecated(key) {
-            setting.source = format!("because {key} is deprecated").into();
-        }
-        let setting = Arc::new(setting);
-        for current in self.deprecations.current_group(key) {
-            let aliases = self.deprecations.predecessors(&current);
-            let stored = aliases.filter(|old| *old == key || self.in_force.contains_key(*old));
-            let names: Vec<_> = stored
-                .chain([current.as_str()])
-                .map(str::to_owned)
-                .collect();
-            for name in names {
-                self.in_force.insert(name.clone().into(), setting.clone());
-                self.set_in_code.insert(name);
-            }
-        }
-    }
-
-    fn note_deprecated(&mut self, key: &str, origin: &Origin) {
-        let message = self.deprecations.advice(key);
-        let notice = Notice {
-            kind: NoticeKind::Deprecated,
-            origin: origin.clone(),
-            message,
-        };
-        tracing::info!("{notice}");
-        self.notices.push(notice);
     }
 }
 

@@ -57,14 +57,20 @@ impl Configuration {
         }
         Err(Error::Substitution {
             key: key.to_owned(),
-            origin: self.origin_or_default(key),
+            origin: self.origin_to_blame(key),
         })
     }
 
-    pub(crate) fn origin_or_default(&self, key: &str) -> Origin {
-        self.origin(key)
-            .cloned()
-            .unwrap_or_else(|| Origin::named("its default"))
+    /// Where a user would mend a value: for one that came through a `job.xml`, its first source.
+    pub(crate) fn origin_to_blame(&self, key: &str) -> Origin {
+        let Some(setting) = self.setting(key) else {
+            return Origin::named("its default");
+        };
+        let first_source = setting.earlier_sources.first();
+        first_source.map_or_else(
+            || setting.origin.clone(),
+            |source| Origin::named(source.clone()),
+        )
     }
 
     fn variable<'a>(&'a self, name: &'a str) -> Option<&'a str> {

@@ -33,7 +33,7 @@ impl Configuration {
                     .map_or(key, |setting| setting.key())
                     .to_owned(),
                 value,
-                origin: self.origin_or_default(key),
+                origin: self.origin_to_blame(key),
                 expected: expected.to_string(),
             },
             Ok(None) => Error::Missing {

@@ -39,6 +39,7 @@ mod environment;
 mod error;
 mod expand;
 mod getters;
+mod layers;
 pub mod limits;
 mod notice;
 mod parse;

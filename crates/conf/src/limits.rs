@@ -16,3 +16,5 @@ pub const ENTITY_REFERENCES: usize = 100_000;
 pub const ENTITY_BYTES: usize = 16 << 20;
 /// `${variable}` substitutions in one value. This one is Hadoop's, and applies at look-up.
 pub const SUBSTITUTIONS: usize = 19;
+/// [`Notice`](crate::Notice)s kept about the XML of one resource. Later ones are dropped.
+pub const NOTICES: usize = 1000;

@@ -83,7 +83,7 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn read(mut self) -> Result<()> {
-        self.content(self.text, 0)?;
+        self.content(self.text, false)?;
         if !self.has_root {
             return Err(self.error("there is no <configuration> element"));
         }
@@ -94,14 +94,14 @@ impl<'a> Document<'a> {
         self.collector.position.error(problem)
     }
 
-    /// Reads the document itself, or the text of an entity that is `nesting` references deep.
-    fn content(&mut self, text: &str, nesting: usize) -> Result<()> {
+    /// Reads the document itself, or the text of an entity.
+    fn content(&mut self, text: &str, in_entity: bool) -> Result<()> {
         let mut reader = Reader::from_str(text);
         reader.config_mut().check_comments = true;
         let outer_depth = self.depth;
         loop {
             let offset = reader.buffer_position() as usize;
-            if nesting == 0 {
+            if !in_entity {
                 self.collector.position.offset = offset;
             }
             match reader
@@ -123,9 +123,9 @@ impl<'a> Document<'a> {
                     return Err(self.error(OUTSIDE_ROOT));
                 }
                 Event::CData(text) => self.collector.text(&text),
-                Event::GeneralRef(reference) => self.reference(&reference, nesting)?,
+                Event::GeneralRef(reference) => self.reference(&reference)?,
                 Event::DocType(doctype) => self.doctype(&doctype)?,
-                Event::Decl(_) if offset > 0 || nesting > 0 => {
+                Event::Decl(_) if offset > 0 || in_entity => {
                     return Err(
                         self.error("nothing may come before <?xml ...?>, not even a blank line")
                     );
@@ -184,6 +184,7 @@ impl<'a> Document<'a> {
             )));
         }
         let attributes = match element.attributes_raw() {
+            _ if element.name().0.is_empty() => return Err(self.error(NOT_A_NAME)),
             "" => Attributes::new(),
             _ => self.attributes(element)?,
         };
@@ -250,7 +251,7 @@ impl<'a> Document<'a> {
                 let Entity::Internal(text) = entities.as_ref()?.get(name)? else {
                     return None;
                 };
-                refusal = loader.spend_entity(text.len(), 0).err();
+                refusal = loader.spend_entity(text.len()).err();
                 refusal.is_none().then_some(text.as_str())
             })
         });
@@ -265,7 +266,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn reference(&mut self, reference: &BytesRef<'_>, nesting: usize) -> Result<()> {
+    fn reference(&mut self, reference: &BytesRef<'_>) -> Result<()> {
         let name: &str = reference;
         if let Some(character) = reference
             .resolve_char_ref()
@@ -286,7 +287,7 @@ impl<'a> Document<'a> {
                 .as_ref()
                 .and_then(|entities| entities.get(name))
             {
-                Some(entity) => entity.text(loader, position.path, nesting),
+                Some(entity) => entity.text(loader, position.path),
                 None if !is_name(name) => Err(BARE_AMPERSAND.to_owned()),
                 None if loader.restricted => Err(format!(
                     "the entity &{name}; is not allowed in a restricted resource"
@@ -296,7 +297,9 @@ impl<'a> Document<'a> {
                 )),
             };
             let text = text.map_err(|problem| position.error(problem))?;
-            self.content(&text, nesting + 1)?;
+            self.collector.loader.entity_depth += 1;
+            self.content(&text, true)?;
+            self.collector.loader.entity_depth -= 1;
         }
         Ok(())
     }

@@ -17,18 +17,13 @@ pub(super) enum Entity {
 }
 
 impl Entity {
-    /// The replacement text for a reference that is `depth` entities deep in `document`.
-    pub(super) fn text(
-        &self,
-        loader: &mut Loader,
-        document: &Path,
-        depth: usize,
-    ) -> Result<String, String> {
+    /// The replacement text for a reference in `document`.
+    pub(super) fn text(&self, loader: &mut Loader, document: &Path) -> Result<String, String> {
         let text = match self {
             Self::Internal(text) => text.clone(),
             Self::External(system_id) => loader.external_text(system_id, document)?,
         };
-        loader.spend_entity(text.len(), depth)?;
+        loader.spend_entity(text.len())?;
         Ok(text)
     }
 }
@@ -51,13 +46,13 @@ pub(super) fn entities(
     cursor.name()?;
     let external_subset = cursor.system_id()?;
     if cursor.eat("[") {
-        dtd.declarations(cursor.0.trim_end().strip_suffix(']').ok_or(MALFORMED)?, 0)?;
+        dtd.declarations(cursor.0.trim_end().strip_suffix(']').ok_or(MALFORMED)?)?;
     } else if !cursor.0.is_empty() {
         return Err(MALFORMED.to_owned());
     }
     if let Some(system_id) = external_subset {
         let text = dtd.loader.external_text(system_id, document)?;
-        dtd.declarations(&text, 0)?;
+        dtd.declarations(&text)?;
     }
     Ok(dtd.general)
 }
@@ -70,7 +65,7 @@ struct Dtd<'a> {
 }
 
 impl Dtd<'_> {
-    fn declarations(&mut self, text: &str, depth: usize) -> Result<(), String> {
+    fn declarations(&mut self, text: &str) -> Result<(), String> {
         let mut cursor = Cursor(text);
         loop {
             if cursor.eat("<!--") {
@@ -86,8 +81,10 @@ impl Dtd<'_> {
                 let entity = self.parameters.get(name);
                 let entity =
                     entity.ok_or_else(|| format!("the entity %{name}; is not declared"))?;
-                let text = entity.text(self.loader, self.document, depth)?;
-                self.declarations(&text, depth + 1)?;
+                let text = entity.text(self.loader, self.document)?;
+                self.loader.entity_depth += 1;
+                self.declarations(&text)?;
+                self.loader.entity_depth -= 1;
             } else if cursor.0.is_empty() {
                 return Ok(());
             } else {

@@ -17,6 +17,8 @@ pub(crate) struct Loader {
     pub(super) source: Arc<str>,
     pub(super) contents: Contents,
     include_depth: usize,
+    /// The entities being expanded, in this file and those that include it.
+    pub(super) entity_depth: usize,
     files: usize,
     bytes: usize,
     entity_references: usize,
@@ -32,6 +34,7 @@ impl Loader {
             restricted,
             contents: Contents::default(),
             include_depth: 0,
+            entity_depth: 0,
             files: 0,
             bytes: 0,
             entity_references: 0,
@@ -136,11 +139,11 @@ impl Loader {
             .to_owned())
     }
 
-    /// Counts one reference, `depth` entities deep, that expands to `length` bytes.
-    pub(super) fn spend_entity(&mut self, length: usize, depth: usize) -> Result<(), String> {
+    /// Counts one reference that expands to `length` bytes.
+    pub(super) fn spend_entity(&mut self, length: usize) -> Result<(), String> {
         self.entity_references += 1;
         self.entity_bytes += length;
-        if depth >= limits::ENTITY_DEPTH {
+        if self.entity_depth >= limits::ENTITY_DEPTH {
             Err(format!(
                 "entities are nested more than {} deep; does one refer to itself?",
                 limits::ENTITY_DEPTH
@@ -161,11 +164,13 @@ impl Loader {
     }
 
     pub(super) fn note(&mut self, kind: NoticeKind, origin: Origin, message: String) {
-        self.contents.notices.push(Notice {
-            kind,
-            origin,
-            message,
-        });
+        if self.contents.notices.len() < limits::NOTICES {
+            self.contents.notices.push(Notice {
+                kind,
+                origin,
+                message,
+            });
+        }
     }
 
     fn read_referenced(&mut self, path: &Path) -> Result<Vec<u8>, String> {
