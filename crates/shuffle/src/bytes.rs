@@ -1,0 +1,75 @@
+//! Keys as integers, so that hot loops compare and hash them without following pointers.
+
+use std::hint::select_unpredictable;
+
+/// The first 16 bytes of `bytes` in little-endian order, padded with zeros.
+///
+/// Lengths of short keys are as good as random, so nothing here branches on them: loads that would
+/// not fit are pointed at zeros, and those that overlap supply the same bits twice.
+#[inline(always)]
+pub(crate) fn first_16(bytes: &[u8]) -> u128 {
+    if let Some(head) = bytes.first_chunk() {
+        return u128::from_le_bytes(*head);
+    }
+    let len = bytes.len();
+
+    let wide: &[u8] = select_unpredictable(len >= 8, bytes, &[0; 8]);
+    let (head, tail) = ends(wide);
+    let low = u64::from_le_bytes(head);
+    let high = u64::from_le_bytes(tail) >> 8 >> ((15 - wide.len()) * 8);
+
+    let narrow: &[u8] = select_unpredictable(len >= 4, &bytes[..len.min(8)], &[0; 4]);
+    let (head, tail) = ends(narrow);
+    let low = low
+        | u64::from(u32::from_le_bytes(head))
+        | u64::from(u32::from_le_bytes(tail)) << ((narrow.len() - 4) * 8);
+
+    let byte = |at: usize| {
+        u64::from(*select_unpredictable(
+            at < len,
+            bytes.get(at).unwrap_or(&0),
+            &0,
+        )) << (at * 8)
+    };
+    u128::from(low | byte(0) | byte(1) | byte(2)) | u128::from(high) << 64
+}
+
+#[inline(always)]
+fn ends<const N: usize>(bytes: &[u8]) -> ([u8; N], [u8; N]) {
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(head), Some(tail)) => (*head, *tail),
+        _ => ([0; N], [0; N]),
+    }
+}
+
+/// How many leading bytes `a` and `b` share.
+#[inline]
+pub(crate) fn shared_len(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let whole = 8 * words.take_while(|(a, b)| a == b).count();
+    whole
+        + a[whole..]
+            .iter()
+            .zip(&b[whole..])
+            .take_while(|(a, b)| a == b)
+            .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn first_16_pads_every_length() {
+        let bytes: Vec<u8> = (200..220).collect();
+        for len in 0..=bytes.len() {
+            let mut padded = bytes[..len].to_vec();
+            padded.resize(16, 0);
+            assert_eq!(
+                first_16(&bytes[..len]).to_le_bytes()[..],
+                padded,
+                "{len} bytes"
+            );
+        }
+    }
+}

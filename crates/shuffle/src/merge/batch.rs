@@ -1,0 +1,102 @@
+//! Merges one batch into one chunk of output, folding on the way.
+
+use std::ops::AddAssign;
+
+use super::source::Slice;
+use super::tournament::Tournament;
+use crate::fold::Accumulator;
+use crate::{CallerError, Result, record};
+
+/// Turns merged records into bytes. Each thread of a merge has its own.
+pub trait Encoder {
+    /// Appends one record to `chunk`.
+    fn record(&mut self, key: &[u8], value: &[u8], chunk: &mut Vec<u8>) -> Result<(), CallerError>;
+
+    /// Completes `chunk` after its last record.
+    fn finish(&mut self, _chunk: &mut Vec<u8>) -> Result<(), CallerError> {
+        Ok(())
+    }
+}
+
+/// Encodes records as they lie in an IFile.
+pub(crate) struct Framer;
+
+impl Encoder for Framer {
+    #[inline(always)]
+    fn record(&mut self, key: &[u8], value: &[u8], chunk: &mut Vec<u8>) -> Result<(), CallerError> {
+        record::append(key, value, chunk);
+        Ok(())
+    }
+}
+
+/// What came out of a merge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MergeCounts {
+    /// Records, after any fold.
+    pub records: u64,
+    /// Distinct keys.
+    pub keys: u64,
+}
+
+impl AddAssign for MergeCounts {
+    fn add_assign(&mut self, other: MergeCounts) {
+        self.records += other.records;
+        self.keys += other.keys;
+    }
+}
+
+/// One key range of every run.
+pub(super) struct Batch {
+    pub(super) slices: Vec<Slice>,
+    /// How many leading bytes all the keys share.
+    pub(super) shared_len: usize,
+    /// Whether the first key is the one that the batch before ended with.
+    pub(super) continues_key: bool,
+    /// How much of the merge is done with this batch, from 0 to 1.
+    pub(super) progress: f32,
+}
+
+impl Batch {
+    pub(super) fn merge(
+        &self,
+        accumulator: Option<&mut (dyn Accumulator + '_)>,
+        encoder: &mut impl Encoder,
+        chunk: &mut Vec<u8>,
+    ) -> Result<MergeCounts> {
+        let mut tournament = Tournament::new(&self.slices, self.shared_len);
+        let mut counts = MergeCounts::default();
+        chunk.clear();
+        if let Some(accumulator) = accumulator {
+            let mut next = tournament.next();
+            while let Some(((key, mut value), _)) = next {
+                let mut first = Some(value);
+                loop {
+                    next = tournament.next();
+                    let Some(((_, another), true)) = next else {
+                        break;
+                    };
+                    accumulator.add(first.take(), another)?;
+                }
+                if first.is_none() {
+                    value = accumulator.finish()?;
+                }
+                encoder.record(key, value, chunk)?;
+                counts += MergeCounts {
+                    records: 1,
+                    keys: 1,
+                };
+            }
+        } else {
+            while let Some(((key, value), repeats)) = tournament.next() {
+                encoder.record(key, value, chunk)?;
+                counts += MergeCounts {
+                    records: 1,
+                    keys: u64::from(!repeats),
+                };
+            }
+        }
+        counts.keys -= u64::from(self.continues_key);
+        encoder.finish(chunk)?;
+        Ok(counts)
+    }
+}

@@ -1,0 +1,82 @@
+use std::fs::File;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use tempfile::TempPath;
+
+use crate::{AnyFold, Budget, CallerError, Cores, Error, Layer, Result};
+
+/// Chooses the partition of a key and its value.
+pub type Partitioner = Box<dyn Fn(&[u8], &[u8]) -> Result<u32, CallerError> + Send + Sync>;
+
+/// Called for every chunk that is merged. An error stops the work.
+pub type Heartbeat = Box<dyn Fn() -> Result<(), CallerError> + Send + Sync>;
+
+/// What the collectors and merges of one job share. Start from [`Shuffle::new`].
+pub struct Shuffle {
+    /// The number of partitions. Default: one.
+    pub partitions: NonZeroU32,
+    /// Not called if there is one partition. Under a fold it sees folded values.
+    pub partitioner: Partitioner,
+    /// Combines the values of a key in every table, spill and merge. Default: none.
+    pub fold: Option<AnyFold>,
+    /// How spills are compressed and encrypted. Default: neither.
+    pub layer: Layer,
+    /// Shows that a long spill or merge is alive, and can stop it.
+    pub heartbeat: Heartbeat,
+    /// Cores that sorts and merges may borrow. Default: none.
+    pub cores: Cores,
+    pub(crate) budget: Budget,
+    spill_dir: PathBuf,
+    spilled: Mutex<Spilled>,
+}
+
+/// What has been written to disk, in spills, merge passes and map output files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spilled {
+    /// Files.
+    pub files: u64,
+    /// Records, counted each time they are written.
+    pub records: u64,
+    /// Bytes, as stored.
+    pub bytes: u64,
+}
+
+impl Shuffle {
+    /// A shuffle that spills past `budget` into private files in `spill_dir`, which must exist by then.
+    pub fn new(budget: Budget, spill_dir: impl Into<PathBuf>) -> Shuffle {
+        Shuffle {
+            partitions: NonZeroU32::MIN,
+            partitioner: Box::new(|_, _| {
+                Err("there are several partitions and no partitioner".into())
+            }),
+            fold: None,
+            layer: Layer::default(),
+            heartbeat: Box::new(|| Ok(())),
+            cores: Cores::default(),
+            budget,
+            spill_dir: spill_dir.into(),
+            spilled: Mutex::default(),
+        }
+    }
+
+    /// What has been written to disk so far.
+    pub fn spilled(&self) -> Spilled {
+        *self.spilled.lock().expect("counting does not panic")
+    }
+
+    pub(crate) fn count_spill(&self, records: u64, bytes: u64) {
+        let mut spilled = self.spilled.lock().expect("counting does not panic");
+        spilled.files += 1;
+        spilled.records += records;
+        spilled.bytes += bytes;
+    }
+
+    pub(crate) fn new_spill_file(&self) -> Result<(File, TempPath)> {
+        let file = tempfile::Builder::new()
+            .prefix("spill-")
+            .tempfile_in(&self.spill_dir);
+        Ok(file.map_err(Error::writing(&self.spill_dir))?.into_parts())
+    }
+}
