@@ -79,9 +79,10 @@ pub enum Error {
 }
 
 impl Error {
-    /// An [`Error::Io`], for implementers. `source` may be a bare [`io::ErrorKind`].
+    /// An [`Error::Io`]. `source` may be a bare [`io::ErrorKind`]. If it already wraps an `Error`, as
+    /// those of a [`FileReader`](crate::FileReader) or [`OutputFile`](crate::OutputFile) do, that is returned.
     pub fn io(action: &'static str, path: &Path, source: impl Into<io::Error>) -> Self {
-        Self::Io { action, path: path.clone(), source: source.into() }
+        source.into().downcast().unwrap_or_else(|source| Self::Io { action, path: path.clone(), source })
     }
 
     /// An [`Error::Rename`], for implementers.

@@ -175,7 +175,7 @@ pub trait FileSystemExt: FileSystem {
     /// Writes a whole file as `options` say.
     fn write_with(&self, path: &Path, bytes: &[u8], options: &CreateOptions) -> Result<()> {
         let mut file = self.create_with(path, options)?;
-        file.write_all(bytes).map_err(|error| error.downcast().unwrap_or_else(|error| Error::io("write", path, error)))?;
+        file.write_all(bytes).map_err(|error| Error::io("write", path, error))?;
         file.close()
     }
 

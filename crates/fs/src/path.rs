@@ -206,7 +206,8 @@ impl Path {
         uri
     }
 
-    pub(crate) fn is_on_same_store(&self, other: &Self) -> bool {
+    /// Whether both paths have the same scheme and authority, in any case.
+    pub fn is_on_same_store(&self, other: &Self) -> bool {
         self.bytes[..self.path_start].eq_ignore_ascii_case(&other.bytes[..other.path_start])
     }
 

@@ -1,0 +1,64 @@
+//! A job's list of inputs, as `FileInputFormat` keeps it in the configuration.
+
+use howdah_conf::Configuration;
+use howdah_fs::{FileSystemExt, FileSystems, Path};
+
+use crate::settings::INPUT_DIR;
+use crate::{Error, Result};
+
+/// Cuts a list as a user types it, such as `/a,/b/{x,y}`, at each comma that is outside braces.
+pub fn parse_path_list(list: &str) -> Result<Vec<Path>> {
+    let mut depth = 0_usize;
+    let is_separator = |character| {
+        match character {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        character == ',' && depth == 0
+    };
+    Ok(list.split(is_separator).map(Path::new).collect::<Result<_, _>>()?)
+}
+
+/// Makes `paths`, which may be globs, the job's inputs. They are qualified now, so that every process
+/// reads them alike.
+pub fn set_input_paths(conf: &mut Configuration, file_systems: &FileSystems, paths: &[Path]) -> Result<()> {
+    let entries = paths.iter().map(|path| entry(file_systems, path)).collect::<Result<Vec<_>>>()?;
+    conf.set(INPUT_DIR, entries.join(","));
+    Ok(())
+}
+
+/// Adds one input after those the job has.
+pub fn add_input_path(conf: &mut Configuration, file_systems: &FileSystems, path: &Path) -> Result<()> {
+    let mut list = conf.get(INPUT_DIR)?.map(String::from).unwrap_or_default();
+    if !list.is_empty() {
+        list.push(',');
+    }
+    conf.set(INPUT_DIR, list + &entry(file_systems, path)?);
+    Ok(())
+}
+
+/// The job's inputs, from `mapreduce.input.fileinputformat.inputdir`.
+pub fn input_paths(conf: &Configuration) -> Result<Vec<Path>> {
+    let list = conf.get(INPUT_DIR)?.unwrap_or_default();
+    let mut entries = Vec::new();
+    let mut entry = String::new();
+    let mut characters = list.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            ',' => entries.push(std::mem::take(&mut entry)),
+            '\\' => entry.push(characters.next().filter(|next| matches!(next, ',' | '\\')).ok_or_else(|| Error::BadEscape(list.to_string()))?),
+            _ => entry.push(character),
+        }
+    }
+    entries.push(entry);
+    while entries.pop_if(|last| last.is_empty()).is_some() {}
+    Ok(entries.iter().map(Path::new).collect::<Result<_, _>>()?)
+}
+
+fn entry(file_systems: &FileSystems, pattern: &Path) -> Result<String> {
+    let file_system = file_systems.get(pattern)?;
+    // The user wrote the pattern, but not the directory it starts from.
+    let absolute = file_system.working_directory().escape_glob().join(pattern);
+    Ok(file_system.qualify(&absolute)?.to_string().replace('\\', r"\\").replace(',', r"\,"))
+}

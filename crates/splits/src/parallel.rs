@@ -1,0 +1,46 @@
+//! Asking a store many questions at once.
+
+use std::sync::Mutex;
+use std::sync::PoisonError;
+use std::thread;
+
+use crate::Result;
+
+/// A thread is not worth starting for fewer items than this.
+const ITEMS_PER_THREAD: usize = 4;
+/// Enough batches that a slow one does not leave the other threads idle.
+const BATCHES_PER_THREAD: usize = 16;
+
+/// Applies `ask` to each item on up to `threads` threads. The answers, and which error is reported, are
+/// those of a plain loop.
+pub(crate) fn try_map<T: Sync, R: Send>(items: &[T], threads: usize, ask: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    let threads = threads.min(items.len().div_ceil(ITEMS_PER_THREAD));
+    if threads <= 1 {
+        return items.iter().map(ask).collect();
+    }
+    let batches = items.chunks(items.len().div_ceil(threads * BATCHES_PER_THREAD));
+    let mut answers = Vec::from_iter(batches.clone().map(|_| Ok(Vec::new())));
+    let queue = Mutex::new(batches.zip(&mut answers));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || {
+        while let Some((batch, answer)) = next() {
+            *answer = batch.iter().map(&ask).collect::<Result<Vec<R>>>();
+            if answer.is_err() {
+                // Only later batches are dropped, so this error or an earlier one is met first below.
+                while next().is_some() {}
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // If a thread cannot be had, the others do its share.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    let mut all = Vec::with_capacity(items.len());
+    for answer in answers {
+        all.append(&mut answer?);
+    }
+    Ok(all)
+}
