@@ -63,17 +63,7 @@ pub enum Error {
         /// The root of the store it was handed to.
         root: Path,
     },
-    /// A setting has a value that a file system cannot use.
-    #[error("{key} is {value:?}, but must be {expected}")]
-    InvalidSetting {
-        /// The setting.
-        key: String,
-        /// Its value.
-        value: String,
-        /// What it may hold.
-        expected: &'static str,
-    },
-    /// The configuration could not be read.
+    /// The configuration could not be read, or has a value that a store cannot use.
     #[error(transparent)]
     Conf(#[from] howdah_conf::Error),
 }
@@ -82,12 +72,20 @@ impl Error {
     /// An [`Error::Io`]. `source` may be a bare [`io::ErrorKind`]. If it already wraps an `Error`, as
     /// those of a [`FileReader`](crate::FileReader) or [`OutputFile`](crate::OutputFile) do, that is returned.
     pub fn io(action: &'static str, path: &Path, source: impl Into<io::Error>) -> Self {
-        source.into().downcast().unwrap_or_else(|source| Self::Io { action, path: path.clone(), source })
+        source.into().downcast().unwrap_or_else(|source| Self::Io {
+            action,
+            path: path.clone(),
+            source,
+        })
     }
 
     /// An [`Error::Rename`], for implementers.
     pub fn rename(from: &Path, to: &Path, source: impl Into<io::Error>) -> Self {
-        Self::Rename { from: from.clone(), to: to.clone(), source: source.into() }
+        Self::Rename {
+            from: from.clone(),
+            to: to.clone(),
+            source: source.into(),
+        }
     }
 
     /// The class of the failure. The contract of each [`FileSystem`](crate::FileSystem) method names the kinds it gives.

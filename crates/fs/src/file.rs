@@ -76,7 +76,12 @@ impl Seek for FileReader {
             SeekFrom::Current(step) => self.position.checked_add_signed(step),
             SeekFrom::End(step) => self.file.len().checked_add_signed(step),
         };
-        self.position = position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "seek before the start of the file"))?;
+        self.position = position.ok_or_else(|| {
+            io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "seek before the start of the file",
+            )
+        })?;
         Ok(self.position)
     }
 }

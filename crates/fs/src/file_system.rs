@@ -1,11 +1,14 @@
 use std::fmt::Debug;
 use std::io::{ErrorKind, Write};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use howdah_security::Token;
 
-use crate::{BlockLocation, CreateOptions, Error, FileStatus, InputFile, OutputFile, Path, Permission, Result};
+use crate::{
+    BlockLocation, CreateOptions, Error, FileStatus, InputFile, OutputFile, Path, Permission,
+    Result,
+};
 
 /// What to do when the path to be made exists already.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
@@ -22,7 +25,7 @@ pub enum Existing {
 /// Every method blocks, takes relative and unqualified paths too, and refuses a path on another store.
 /// A missing path is [`ErrorKind::NotFound`] and a refusal is [`ErrorKind::PermissionDenied`].
 ///
-/// The provided methods suit a store without links, tokens or a write cache. A wrapper around another
+/// The provided methods suit a store without links, owners, quotas, tokens or a write cache. A wrapper around another
 /// store must forward them too.
 pub trait FileSystem: Send + Sync + Debug {
     /// The root directory, with the scheme and authority of this store: `file:/`, `hdfs://nn:8020/`.
@@ -92,8 +95,18 @@ pub trait FileSystem: Send + Sync + Debug {
     /// Sets the exact permission.
     fn set_permission(&self, path: &Path, permission: Permission) -> Result<()>;
 
+    /// Sets the owner and the group, where given.
+    fn set_owner(&self, path: &Path, _owner: Option<&str>, _group: Option<&str>) -> Result<()> {
+        Err(Error::io("set the owner of", path, ErrorKind::Unsupported))
+    }
+
     /// Sets the times that are given.
-    fn set_times(&self, path: &Path, modified: Option<SystemTime>, accessed: Option<SystemTime>) -> Result<()>;
+    fn set_times(
+        &self,
+        path: &Path,
+        modified: Option<SystemTime>,
+        accessed: Option<SystemTime>,
+    ) -> Result<()>;
 
     /// Waits until a closed file's bytes, or a directory's own entries, would survive a power cut.
     fn sync(&self, _path: &Path) -> Result<()> {
@@ -103,6 +116,21 @@ pub trait FileSystem: Send + Sync + Debug {
     /// Does [`sync`](Self::sync) for `path` and everything below it.
     fn sync_tree(&self, _path: &Path) -> Result<()> {
         Ok(())
+    }
+
+    /// How long the store itself wants removed files kept in the trash. It overrides `fs.trash.interval`.
+    fn trash_interval(&self) -> Result<Option<Duration>> {
+        Ok(None)
+    }
+
+    /// The trash directory that `path` can be renamed into.
+    fn trash_root(&self, _path: &Path) -> Result<Path> {
+        Ok(self.home_directory().child(".Trash"))
+    }
+
+    /// The most names, and the most bytes of all copies, that the directory `path` may hold.
+    fn quotas(&self, _path: &Path) -> Result<(Option<u64>, Option<u64>)> {
+        Ok((None, None))
     }
 
     /// The service name that this store's delegation tokens are filed under; `None` if it issues none.
@@ -122,9 +150,16 @@ pub trait FileSystemExt: FileSystem {
     fn qualify(&self, path: &Path) -> Result<Path> {
         let qualified = path.qualify(self.root(), self.working_directory());
         if !qualified.is_on_same_store(self.root()) {
-            return Err(Error::WrongFileSystem { path: path.clone(), root: self.root().clone() });
+            return Err(Error::WrongFileSystem {
+                path: path.clone(),
+                root: self.root().clone(),
+            });
         }
-        Ok(if qualified.is_absolute() { qualified } else { self.root().clone() })
+        Ok(if qualified.is_absolute() {
+            qualified
+        } else {
+            self.root().clone()
+        })
     }
 
     /// The status of `path`, or `None` if it does not exist.
@@ -151,7 +186,12 @@ pub trait FileSystemExt: FileSystem {
     /// Makes sure that `path` is a directory.
     fn create_dir_all(&self, path: &Path) -> Result<()> {
         match self.create_dir(path, None) {
-            Err(error) if error.is_already_exists() && self.find(path)?.is_some_and(|found| found.is_dir()) => Ok(()),
+            Err(error)
+                if error.is_already_exists()
+                    && self.find(path)?.is_some_and(|found| found.is_dir()) =>
+            {
+                Ok(())
+            }
             created => created,
         }
     }
@@ -161,7 +201,9 @@ pub trait FileSystemExt: FileSystem {
         let file = self.open(path)?;
         let len = usize::try_from(file.len()).unwrap_or(usize::MAX);
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(len).map_err(|_| Error::io("read", path, ErrorKind::OutOfMemory))?;
+        bytes
+            .try_reserve_exact(len)
+            .map_err(|_| Error::io("read", path, ErrorKind::OutOfMemory))?;
         bytes.resize(len, 0);
         file.read_at(0, &mut bytes)?;
         Ok(bytes)
@@ -169,13 +211,21 @@ pub trait FileSystemExt: FileSystem {
 
     /// Writes a whole file, replacing any that is there.
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.write_with(path, bytes, &CreateOptions { existing: Existing::Replace, ..CreateOptions::default() })
+        self.write_with(
+            path,
+            bytes,
+            &CreateOptions {
+                existing: Existing::Replace,
+                ..CreateOptions::default()
+            },
+        )
     }
 
     /// Writes a whole file as `options` say.
     fn write_with(&self, path: &Path, bytes: &[u8], options: &CreateOptions) -> Result<()> {
         let mut file = self.create_with(path, options)?;
-        file.write_all(bytes).map_err(|error| Error::io("write", path, error))?;
+        file.write_all(bytes)
+            .map_err(|error| Error::io("write", path, error))?;
         file.close()
     }
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use crate::{
-    BlockLocation, CreateOptions, Error, Existing, FileKind, FileStatus, FileSystem, FileSystemExt, InputFile, OutputFile, Path, Permission, Replica, Result,
+    BlockLocation, CreateOptions, Error, Existing, FileKind, FileStatus, FileSystem, FileSystemExt,
+    InputFile, OutputFile, Path, Permission, Replica, Result,
 };
 
 const DEFAULT_BLOCK_SIZE: u64 = 128 << 20;
@@ -39,8 +40,16 @@ impl MemoryFileSystem {
     /// home directory `/user/USER`.
     pub fn new(root: &Path, user: &str) -> Self {
         let root = root.with_path(b"/");
-        let store = Self { home_directory: root.child("user").child(user), root, owner: user.into(), tree: Arc::default() };
-        store.tree().insert(b"/".into(), store.node(&store.root, FileKind::Directory, None));
+        let store = Self {
+            home_directory: root.child("user").child(user),
+            root,
+            owner: user.into(),
+            tree: Arc::default(),
+        };
+        store.tree().insert(
+            b"/".into(),
+            store.node(&store.root, FileKind::Directory, None),
+        );
         store
     }
 
@@ -54,17 +63,32 @@ impl MemoryFileSystem {
 
     /// Sets a file's block size, and puts block `i` on the hosts `placement[i % placement.len()]`. With
     /// no placement, every block is on `localhost`.
-    pub fn set_blocks(&self, path: &Path, block_size: u64, placement: Vec<Arc<[Replica]>>) -> Result<()> {
-        self.with_node("place", path, |node| (node.status.block_size, node.placement) = (block_size, placement))
+    pub fn set_blocks(
+        &self,
+        path: &Path,
+        block_size: u64,
+        placement: Vec<Arc<[Replica]>>,
+    ) -> Result<()> {
+        self.with_node("place", path, |node| {
+            (node.status.block_size, node.placement) = (block_size, placement)
+        })
     }
 
     fn tree(&self) -> MutexGuard<'_, Tree> {
         self.tree.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn with_node<T>(&self, action: &'static str, path: &Path, visit: impl FnOnce(&mut Node) -> T) -> Result<T> {
+    fn with_node<T>(
+        &self,
+        action: &'static str,
+        path: &Path,
+        visit: impl FnOnce(&mut Node) -> T,
+    ) -> Result<T> {
         let path = self.qualify(path)?;
-        self.tree().get_mut(path.path()).map(visit).ok_or_else(|| Error::io(action, &path, ErrorKind::NotFound))
+        self.tree()
+            .get_mut(path.path())
+            .map(visit)
+            .ok_or_else(|| Error::io(action, &path, ErrorKind::NotFound))
     }
 
     fn node(&self, path: &Path, kind: FileKind, permission: Option<Permission>) -> Node {
@@ -82,7 +106,11 @@ impl MemoryFileSystem {
             owner: Arc::clone(&self.owner),
             group: Arc::clone(&self.owner),
         };
-        Node { status, bytes: Arc::default(), placement: Vec::new() }
+        Node {
+            status,
+            bytes: Arc::default(),
+            placement: Vec::new(),
+        }
     }
 
     /// Adds `node` and any missing directories above it.
@@ -96,7 +124,9 @@ impl MemoryFileSystem {
         }
         let ancestors = Vec::from_iter(std::iter::successors(path.parent(), Path::parent));
         for ancestor in ancestors.iter().rev() {
-            let directory = tree.entry(ancestor.path().into()).or_insert_with(|| self.node(ancestor, FileKind::Directory, None));
+            let directory = tree
+                .entry(ancestor.path().into())
+                .or_insert_with(|| self.node(ancestor, FileKind::Directory, None));
             if !directory.status.is_dir() {
                 return Err(ErrorKind::NotADirectory.into());
             }
@@ -107,7 +137,10 @@ impl MemoryFileSystem {
 }
 
 /// Everything below `directory`, each with its path from there.
-fn descendants<'a>(tree: &'a Tree, directory: &Path) -> impl Iterator<Item = (&'a [u8], &'a Node)> + use<'a> {
+fn descendants<'a>(
+    tree: &'a Tree,
+    directory: &Path,
+) -> impl Iterator<Item = (&'a [u8], &'a Node)> + use<'a> {
     let mut prefix = directory.path().to_vec();
     if prefix != b"/" {
         prefix.push(b'/');
@@ -121,13 +154,22 @@ fn descendants<'a>(tree: &'a Tree, directory: &Path) -> impl Iterator<Item = (&'
 fn take_subtree(tree: &mut Tree, path: &Path) -> Vec<(Vec<u8>, Node)> {
     let mut names = Vec::from_iter(descendants(tree, path).map(|(rest, _)| rest.to_vec()));
     names.push(Vec::new());
-    names.into_iter().filter_map(|rest| tree.remove(path.child(&rest).path()).map(|node| (rest, node))).collect()
+    names
+        .into_iter()
+        .filter_map(|rest| {
+            tree.remove(path.child(&rest).path())
+                .map(|node| (rest, node))
+        })
+        .collect()
 }
 
 fn check_rename(tree: &Tree, from: &Path, to: &Path, existing: Existing) -> Result<(), ErrorKind> {
     let source = tree.get(from.path()).ok_or(ErrorKind::NotFound)?;
     let parent = to.parent().and_then(|parent| tree.get(parent.path()));
-    match tree.get(to.path()).map(|target| (source.status.is_dir(), target.status.is_dir())) {
+    match tree
+        .get(to.path())
+        .map(|target| (source.status.is_dir(), target.status.is_dir()))
+    {
         Some(_) if existing == Existing::Refuse => Err(ErrorKind::AlreadyExists),
         Some(_) if from == to => Ok(()),
         _ if to.starts_with(from) => Err(ErrorKind::InvalidInput),
@@ -172,14 +214,29 @@ impl FileSystem for MemoryFileSystem {
             placement.push(Arc::new([Replica::at("localhost")]));
         }
         let block_size = file.block_size.max(1);
-        let blocks = (0..file.len.div_ceil(block_size)).map(|index| index * block_size).zip(placement.into_iter().cycle());
-        Ok(blocks.map(|(offset, replicas)| BlockLocation { offset, len: block_size.min(file.len - offset), replicas }).collect())
+        let blocks = (0..file.len.div_ceil(block_size))
+            .map(|index| index * block_size)
+            .zip(placement.into_iter().cycle());
+        Ok(blocks
+            .map(|(offset, replicas)| BlockLocation {
+                offset,
+                len: block_size.min(file.len - offset),
+                replicas,
+            })
+            .collect())
     }
 
     fn open(&self, path: &Path) -> Result<Arc<dyn InputFile>> {
         self.with_node("open", path, |node| match node.status.kind {
-            FileKind::File => Ok(Arc::new(MemoryInput { bytes: Arc::clone(&node.bytes), len: node.status.len }) as _),
-            _ => Err(Error::io("open", &node.status.path, ErrorKind::IsADirectory)),
+            FileKind::File => Ok(Arc::new(MemoryInput {
+                bytes: Arc::clone(&node.bytes),
+                len: node.status.len,
+            }) as _),
+            _ => Err(Error::io(
+                "open",
+                &node.status.path,
+                ErrorKind::IsADirectory,
+            )),
         })?
     }
 
@@ -188,20 +245,27 @@ impl FileSystem for MemoryFileSystem {
         let mut node = self.node(&path, FileKind::File, options.permission);
         node.status.block_size = options.block_size.unwrap_or(node.status.block_size);
         node.status.replication = options.replication.unwrap_or(node.status.replication);
-        self.insert(node, options.existing).map_err(|error| Error::io("create", &path, error))?;
-        Ok(Box::new(MemoryOutput { store: self.clone(), path, bytes: Vec::new() }))
+        self.insert(node, options.existing)
+            .map_err(|error| Error::io("create", &path, error))?;
+        Ok(Box::new(MemoryOutput {
+            store: self.clone(),
+            path,
+            bytes: Vec::new(),
+        }))
     }
 
     fn create_dir(&self, path: &Path, permission: Option<Permission>) -> Result<()> {
         let path = self.qualify(path)?;
         let node = self.node(&path, FileKind::Directory, permission);
-        self.insert(node, Existing::Refuse).map_err(|error| Error::io("create the directory", &path, error))
+        self.insert(node, Existing::Refuse)
+            .map_err(|error| Error::io("create the directory", &path, error))
     }
 
     fn rename(&self, from: &Path, to: &Path, existing: Existing) -> Result<()> {
         let (from, to) = (self.qualify(from)?, self.qualify(to)?);
         let mut tree = self.tree();
-        check_rename(&tree, &from, &to, existing).map_err(|kind| Error::rename(&from, &to, kind))?;
+        check_rename(&tree, &from, &to, existing)
+            .map_err(|kind| Error::rename(&from, &to, kind))?;
         for (rest, mut node) in take_subtree(&mut tree, &from) {
             node.status.path = to.child(rest);
             tree.insert(node.status.path.path().into(), node);
@@ -226,10 +290,24 @@ impl FileSystem for MemoryFileSystem {
     }
 
     fn set_permission(&self, path: &Path, permission: Permission) -> Result<()> {
-        self.with_node("set the permission of", path, |node| node.status.permission = permission)
+        self.with_node("set the permission of", path, |node| {
+            node.status.permission = permission
+        })
     }
 
-    fn set_times(&self, path: &Path, modified: Option<SystemTime>, accessed: Option<SystemTime>) -> Result<()> {
+    fn set_owner(&self, path: &Path, owner: Option<&str>, group: Option<&str>) -> Result<()> {
+        self.with_node("set the owner of", path, |Node { status, .. }| {
+            status.owner = owner.unwrap_or(&status.owner).into();
+            status.group = group.unwrap_or(&status.group).into();
+        })
+    }
+
+    fn set_times(
+        &self,
+        path: &Path,
+        modified: Option<SystemTime>,
+        accessed: Option<SystemTime>,
+    ) -> Result<()> {
         self.with_node("set the times of", path, |Node { status, .. }| {
             status.modified = modified.unwrap_or(status.modified);
             status.accessed = accessed.unwrap_or(status.accessed);
@@ -249,7 +327,10 @@ impl InputFile for MemoryInput {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
         let count = self.len.saturating_sub(offset).min(buffer.len() as u64) as usize;
-        let stored = usize::try_from(offset).ok().and_then(|offset| self.bytes.get(offset..)).unwrap_or_default();
+        let stored = usize::try_from(offset)
+            .ok()
+            .and_then(|offset| self.bytes.get(offset..))
+            .unwrap_or_default();
         let (copied, zeros) = buffer[..count].split_at_mut(count.min(stored.len()));
         copied.copy_from_slice(&stored[..copied.len()]);
         zeros.fill(0);

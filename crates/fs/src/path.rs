@@ -47,7 +47,10 @@ impl Path {
 
     /// Parses what [`Path::as_bytes`] gave.
     pub fn from_bytes(text: &[u8]) -> Result<Self> {
-        let invalid = |reason| Error::InvalidPath { text: String::from_utf8_lossy(text).into_owned(), reason };
+        let invalid = |reason| Error::InvalidPath {
+            text: String::from_utf8_lossy(text).into_owned(),
+            reason,
+        };
         if text.is_empty() {
             return Err(invalid("it is empty"));
         }
@@ -56,14 +59,25 @@ impl Path {
             _ => (None, text),
         };
         if scheme.is_some_and(|scheme| !is_scheme(scheme) || !rest.starts_with(b"/")) {
-            return Err(invalid("a colon before the first slash ends a scheme; put ./ before a file name that holds one"));
+            return Err(invalid(
+                "a colon before the first slash ends a scheme; put ./ before a file name that holds one",
+            ));
         }
         let (authority, path) = match rest.strip_prefix(b"//") {
-            Some(tail) if !tail.is_empty() => tail.split_at(tail.iter().position(|&byte| byte == b'/').unwrap_or(tail.len())),
+            Some(tail) if !tail.is_empty() => tail.split_at(
+                tail.iter()
+                    .position(|&byte| byte == b'/')
+                    .unwrap_or(tail.len()),
+            ),
             _ => (&[][..], rest),
         };
-        let authority = str::from_utf8(authority).map_err(|_| invalid("its authority is not UTF-8"))?;
-        Ok(Self::assemble(scheme.unwrap_or_default(), authority.as_bytes(), path))
+        let authority =
+            str::from_utf8(authority).map_err(|_| invalid("its authority is not UTF-8"))?;
+        Ok(Self::assemble(
+            scheme.unwrap_or_default(),
+            authority.as_bytes(),
+            path,
+        ))
     }
 
     /// Parses a URI without a fragment, decoding its `%` escapes: the reverse of [`Path::to_uri`].
@@ -74,9 +88,18 @@ impl Path {
     /// The `file:` path of a name on this machine. A relative name is taken from the current directory.
     pub fn from_local(local: impl AsRef<std::path::Path>) -> Result<Self> {
         let local = local.as_ref();
-        let absolute = std::path::absolute(local)
-            .map_err(|error| Error::io("resolve", &Self::assemble(b"", b"", local.as_os_str().as_bytes()), error))?;
-        Ok(Self::assemble(b"file", b"", absolute.as_os_str().as_bytes()))
+        let absolute = std::path::absolute(local).map_err(|error| {
+            Error::io(
+                "resolve",
+                &Self::assemble(b"", b"", local.as_os_str().as_bytes()),
+                error,
+            )
+        })?;
+        Ok(Self::assemble(
+            b"file",
+            b"",
+            absolute.as_os_str().as_bytes(),
+        ))
     }
 
     /// The name on this machine, if the scheme is `file`.
@@ -92,12 +115,16 @@ impl Path {
 
     /// The scheme, in the case it was written in.
     pub fn scheme(&self) -> Option<&str> {
-        str::from_utf8(self.scheme_bytes()).ok().filter(|scheme| !scheme.is_empty())
+        str::from_utf8(self.scheme_bytes())
+            .ok()
+            .filter(|scheme| !scheme.is_empty())
     }
 
     /// What stands between `//` and the path: a host and port, a name service or a bucket.
     pub fn authority(&self) -> Option<&str> {
-        str::from_utf8(self.authority_bytes()).ok().filter(|authority| !authority.is_empty())
+        str::from_utf8(self.authority_bytes())
+            .ok()
+            .filter(|authority| !authority.is_empty())
     }
 
     /// What follows the scheme and authority. It is empty for `.` and for `hdfs://nn`.
@@ -107,7 +134,10 @@ impl Path {
 
     /// The last component; empty for a root.
     pub fn name(&self) -> &[u8] {
-        self.path().rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+        self.path()
+            .rsplit(|&byte| byte == b'/')
+            .next()
+            .unwrap_or_default()
     }
 
     /// Whether [`Path::path`] starts with a slash.
@@ -129,9 +159,16 @@ impl Path {
         let is_plain = !matches!(name, b"" | b"." | b"..") && !name.contains(&b'/');
         if is_plain && self.is_absolute() {
             let separator: &[u8] = if self.path() == b"/" { b"" } else { b"/" };
-            return Self { bytes: [&self.bytes, separator, name].concat().into(), ..*self };
+            return Self {
+                bytes: [&self.bytes, separator, name].concat().into(),
+                ..*self
+            };
         }
-        let directory = if self.bytes.is_empty() { b"." } else { self.path() };
+        let directory = if self.bytes.is_empty() {
+            b"."
+        } else {
+            self.path()
+        };
         self.with_path(&[directory, b"/", name].concat())
     }
 
@@ -170,7 +207,12 @@ impl Path {
             &joined
         };
         let scheme = if path.scheme_len > 0 { path } else { root }.scheme_bytes();
-        let authority = if path.authority_bytes().is_empty() { root } else { path }.authority_bytes();
+        let authority = if path.authority_bytes().is_empty() {
+            root
+        } else {
+            path
+        }
+        .authority_bytes();
         Self::assemble(scheme, authority, path.path())
     }
 
@@ -181,7 +223,11 @@ impl Path {
             return None;
         }
         let rest = self.path().strip_prefix(ancestor.path())?;
-        if rest.is_empty() || ancestor.path() == b"/" { Some(rest) } else { rest.strip_prefix(b"/") }
+        if rest.is_empty() || ancestor.path() == b"/" {
+            Some(rest)
+        } else {
+            rest.strip_prefix(b"/")
+        }
     }
 
     /// Whether this path is `ancestor` or lies inside it. Links are not followed.
@@ -192,7 +238,9 @@ impl Path {
     /// The path as a URI, escaped as Java escapes it. Hadoop lists cache files in this form.
     pub fn to_uri(&self) -> String {
         let mut uri = String::from_utf8_lossy(&self.bytes[..self.path_start]).into_owned();
-        let escape = |bytes: &[u8], uri: &mut String| uri.extend(bytes.iter().map(|&byte| percent_encode_byte(byte)));
+        let escape = |bytes: &[u8], uri: &mut String| {
+            uri.extend(bytes.iter().map(|&byte| percent_encode_byte(byte)))
+        };
         for chunk in self.path().utf8_chunks() {
             for character in chunk.valid().chars() {
                 if is_legal_in_uri(character) {
@@ -222,7 +270,8 @@ impl Path {
 
     /// An empty scheme or authority is an absent one.
     pub(crate) fn assemble(scheme: &[u8], authority: &[u8], path: &[u8]) -> Self {
-        let mut bytes = Vec::with_capacity(scheme.len() + authority.len() + path.len() + "://".len());
+        let mut bytes =
+            Vec::with_capacity(scheme.len() + authority.len() + path.len() + "://".len());
         if !scheme.is_empty() {
             bytes.extend_from_slice(scheme);
             bytes.push(b':');
@@ -236,7 +285,11 @@ impl Path {
             bytes.push(b'/');
         }
         push_normalised(path, &mut bytes);
-        Self { bytes: bytes.into(), scheme_len: scheme.len(), path_start }
+        Self {
+            bytes: bytes.into(),
+            scheme_len: scheme.len(),
+            path_start,
+        }
     }
 }
 
@@ -268,7 +321,10 @@ fn push_normalised(path: &[u8], out: &mut Vec<u8>) {
 }
 
 fn is_scheme(text: &[u8]) -> bool {
-    text.first().is_some_and(u8::is_ascii_alphabetic) && text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
+    text.first().is_some_and(u8::is_ascii_alphabetic)
+        && text
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
 }
 
 fn is_legal_in_uri(character: char) -> bool {
@@ -305,7 +361,11 @@ fn restore_raw_bytes(text: &[u8]) -> Cow<'_, [u8]> {
 /// The characters of a name, with a stand-in for each byte that is not UTF-8.
 pub(crate) fn characters(name: &[u8]) -> Vec<char> {
     let stand_ins = |bytes: &[u8], out: &mut Vec<char>| {
-        out.extend(bytes.iter().filter_map(|&byte| char::from_u32(RAW_BYTE_BASE + u32::from(byte))));
+        out.extend(
+            bytes
+                .iter()
+                .filter_map(|&byte| char::from_u32(RAW_BYTE_BASE + u32::from(byte))),
+        );
     };
     let mut out = Vec::with_capacity(name.len());
     for chunk in name.utf8_chunks() {

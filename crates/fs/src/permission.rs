@@ -2,7 +2,7 @@ use std::fmt::{self, Write};
 
 use howdah_conf::Configuration;
 
-use crate::{Error, Result};
+use crate::Result;
 
 const UMASK_KEY: &str = "fs.permissions.umask-mode";
 const STICKY: u16 = 0o1000;
@@ -34,12 +34,11 @@ impl Permission {
 
     /// What a new directory gets under `fs.permissions.umask-mode`.
     pub fn for_new_directory(conf: &Configuration) -> Result<Self> {
-        let Some(umask) = conf.get(UMASK_KEY)? else { return Ok(Self(0o755)) };
-        allowed_by(umask.trim()).map(Self).ok_or_else(|| Error::InvalidSetting {
-            key: UMASK_KEY.into(),
-            value: umask.to_string(),
-            expected: "an octal mask such as 022, or the bits to allow, such as u=rwx,g=rx,o=",
-        })
+        let expected = "an octal mask such as 022, or the bits to allow, such as u=rwx,g=rx,o=";
+        Ok(Self(
+            conf.get_with(UMASK_KEY, expected, |umask| allowed_by(umask.trim()))?
+                .unwrap_or(0o755),
+        ))
     }
 }
 
@@ -49,12 +48,17 @@ fn allowed_by(umask: &str) -> Option<u16> {
         return (mask <= 0o1777).then_some(!mask & 0o777);
     }
     let bits = |letters: &str, table: &[(char, u16)]| {
-        letters.chars().try_fold(0, |bits, letter| Some(bits | table.iter().find(|entry| entry.0 == letter)?.1))
+        letters.chars().try_fold(0, |bits, letter| {
+            Some(bits | table.iter().find(|entry| entry.0 == letter)?.1)
+        })
     };
     umask.split(',').try_fold(0, |allowed, clause| {
         let (who, change) = clause.trim().split_at(clause.trim().find(['=', '+', '-'])?);
         let who = if who.is_empty() { "a" } else { who };
-        let classes = bits(who, &[('u', 0o700), ('g', 0o070), ('o', 0o007), ('a', 0o777)])?;
+        let classes = bits(
+            who,
+            &[('u', 0o700), ('g', 0o070), ('o', 0o007), ('a', 0o777)],
+        )?;
         let named = classes & bits(&change[1..], &[('r', 0o444), ('w', 0o222), ('x', 0o111)])?;
         Some(match &change[..1] {
             "=" => allowed & !classes | named,

@@ -23,9 +23,13 @@ impl FileSystemRegistry {
     pub fn register(
         &mut self,
         scheme: &str,
-        factory: impl Fn(&Path, &Configuration, &User) -> Result<Arc<dyn FileSystem>> + Send + Sync + 'static,
+        factory: impl Fn(&Path, &Configuration, &User) -> Result<Arc<dyn FileSystem>>
+        + Send
+        + Sync
+        + 'static,
     ) -> &mut Self {
-        self.factories.insert(scheme.to_ascii_lowercase(), Arc::new(factory));
+        self.factories
+            .insert(scheme.to_ascii_lowercase(), Arc::new(factory));
         self
     }
 
@@ -38,8 +42,12 @@ impl FileSystemRegistry {
 
 impl Default for FileSystemRegistry {
     fn default() -> Self {
-        let mut registry = Self { factories: BTreeMap::new() };
-        registry.register("file", |_, conf, _| Ok(Arc::new(LocalFileSystem::new(conf)?)));
+        let mut registry = Self {
+            factories: BTreeMap::new(),
+        };
+        registry.register("file", |_, conf, _| {
+            Ok(Arc::new(LocalFileSystem::new(conf)?))
+        });
         registry
     }
 }
@@ -67,7 +75,12 @@ struct Shared {
 impl FileSystems {
     /// Binds `registry` to a configuration and a user.
     pub fn new(registry: FileSystemRegistry, conf: Configuration, user: User) -> Self {
-        Self(Arc::new(Shared { registry, conf, user, connected: Mutex::default() }))
+        Self(Arc::new(Shared {
+            registry,
+            conf,
+            user,
+            connected: Mutex::default(),
+        }))
     }
 
     /// The registry, to bind to another configuration or user.
@@ -82,7 +95,9 @@ impl FileSystems {
         }
         let default = self.default_root()?;
         match path.scheme().zip(default.scheme()) {
-            Some((scheme, default_scheme)) if !scheme.eq_ignore_ascii_case(default_scheme) => self.connect(path),
+            Some((scheme, default_scheme)) if !scheme.eq_ignore_ascii_case(default_scheme) => {
+                self.connect(path)
+            }
             _ => self.connect(&default),
         }
     }
@@ -108,30 +123,52 @@ impl FileSystems {
     }
 
     fn default_root(&self) -> Result<Path> {
-        let Some(value) = self.0.conf.get(DEFAULT_FS_KEY)? else { return Ok(LocalFileSystem::root_path()) };
+        let Some(value) = self.0.conf.get(DEFAULT_FS_KEY)? else {
+            return Ok(LocalFileSystem::root_path());
+        };
         // `local` and a bare `host:port` are old spellings that Hadoop still takes.
         let root = match value.trim() {
             "local" => Ok(LocalFileSystem::root_path()),
-            address if !address.is_empty() && !address.contains('/') => Path::new(format!("hdfs://{address}")),
+            address if !address.is_empty() && !address.contains('/') => {
+                Path::new(format!("hdfs://{address}"))
+            }
             uri => Path::new(uri),
         };
-        root.ok().filter(|root| root.scheme().is_some()).ok_or_else(|| Error::InvalidSetting {
-            key: DEFAULT_FS_KEY.into(),
-            value: value.to_string(),
-            expected: "a URI with a scheme, such as file:/// or hdfs://namenode:8020",
-        })
+        root.ok()
+            .filter(|root| root.scheme().is_some())
+            .ok_or_else(|| {
+                self.0
+                    .conf
+                    .invalid(
+                        DEFAULT_FS_KEY,
+                        "a URI with a scheme, such as file:/// or hdfs://namenode:8020",
+                    )
+                    .into()
+            })
     }
 
     fn connect(&self, path: &Path) -> Result<Arc<dyn FileSystem>> {
-        let Shared { registry, conf, user, connected } = &*self.0;
+        let Shared {
+            registry,
+            conf,
+            user,
+            connected,
+        } = &*self.0;
         let mut connected = connected.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, file_system)) = connected.iter().find(|(root, _)| root.is_on_same_store(path)) {
+        if let Some((_, file_system)) = connected
+            .iter()
+            .find(|(root, _)| root.is_on_same_store(path))
+        {
             return Ok(Arc::clone(file_system));
         }
         let scheme = path.scheme().unwrap_or_default().to_ascii_lowercase();
         let Some(factory) = registry.factories.get(&scheme) else {
             let known = Vec::from_iter(registry.factories.keys().map(String::as_str)).join(", ");
-            return Err(Error::UnknownScheme { scheme, path: path.clone(), known });
+            return Err(Error::UnknownScheme {
+                scheme,
+                path: path.clone(),
+                known,
+            });
         };
         let root = path.with_path(b"/");
         let file_system = factory(&root, conf, user)?;
@@ -142,6 +179,9 @@ impl FileSystems {
 
 impl fmt::Debug for FileSystems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FileSystems").field("registry", &self.0.registry).field("user", &self.0.user.name()).finish_non_exhaustive()
+        f.debug_struct("FileSystems")
+            .field("registry", &self.0.registry)
+            .field("user", &self.0.user.name())
+            .finish_non_exhaustive()
     }
 }

@@ -79,7 +79,12 @@ impl Replica {
 
     /// A copy at `location`: either `/rack/host`, or a bare host on the default rack.
     pub fn at(location: &str) -> Self {
-        let (rack, host) = location.rsplit_once('/').unwrap_or((Self::DEFAULT_RACK, location));
-        Self { host: host.into(), rack: rack.into() }
+        let (rack, host) = location
+            .rsplit_once('/')
+            .unwrap_or((Self::DEFAULT_RACK, location));
+        Self {
+            host: host.into(),
+            rack: rack.into(),
+        }
     }
 }

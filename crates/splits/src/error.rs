@@ -1,6 +1,8 @@
 use howdah_fs::Path;
 
-use crate::settings::{IGNORE_SUBDIRECTORIES, INPUT_DIR, MAX_SIZE, MAX_SPLITS, MIN_SIZE, PATH_FILTER_CLASS, RECURSIVE};
+use crate::settings::{
+    IGNORE_SUBDIRECTORIES, INPUT_DIR, MAX_SIZE, MAX_SPLITS, MIN_SIZE, PATH_FILTER_CLASS, RECURSIVE,
+};
 
 /// The result of listing, planning, or reading or writing split files.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,7 +18,9 @@ pub enum Error {
     #[error("{}", .0.join("\n"))]
     MissingInput(Vec<String>),
     /// An input directory holds a directory, and recursion is off.
-    #[error("Not a file: {0} is a directory; set {RECURSIVE}=true to read it, or {IGNORE_SUBDIRECTORIES}=true to skip it")]
+    #[error(
+        "Not a file: {0} is a directory; set {RECURSIVE}=true to read it, or {IGNORE_SUBDIRECTORIES}=true to skip it"
+    )]
     Subdirectory(Path),
     /// An input is something whose records cannot be read.
     #[error("cannot take {path} as input: {reason}")]
@@ -30,16 +34,10 @@ pub enum Error {
     #[error(r"{INPUT_DIR} is {0:?}, but a backslash there must come before a comma or another backslash")]
     BadEscape(String),
     /// The job names a Java class to filter its input.
-    #[error("{PATH_FILTER_CLASS} names the Java class {0}, which howdah cannot run; choose the files with a glob instead")]
+    #[error(
+        "{PATH_FILTER_CLASS} names the Java class {0}, which howdah cannot run; choose the files with a glob instead"
+    )]
     JavaFilter(String),
-    /// A size or count is negative.
-    #[error("{key} is {value}, but cannot be negative; unset it to get the default")]
-    Negative {
-        /// The setting.
-        key: &'static str,
-        /// Its value.
-        value: i64,
-    },
     /// Two sizes for combined splits contradict each other.
     #[error("{} is {}, but cannot be larger than {}, which is {}", .smaller.0, .smaller.1, .larger.0, .larger.1)]
     SizesOutOfOrder {
@@ -49,7 +47,9 @@ pub enum Error {
         larger: (&'static str, u64),
     },
     /// The plan would pass the limit on its size.
-    #[error("the input would be cut into more than {limit} splits; raise {MAX_SIZE} or {MIN_SIZE}, or else {MAX_SPLITS}")]
+    #[error(
+        "the input would be cut into more than {limit} splits; raise {MAX_SIZE} or {MIN_SIZE}, or else {MAX_SPLITS}"
+    )]
     TooManySplits {
         /// The value of `howdah.splits.max`.
         limit: u64,
@@ -80,7 +80,7 @@ pub enum Error {
     /// A store failed, or a path is malformed.
     #[error(transparent)]
     FileSystem(#[from] howdah_fs::Error),
-    /// The configuration could not be read.
+    /// The configuration could not be read, or has a value that makes no sense.
     #[error(transparent)]
     Conf(#[from] howdah_conf::Error),
 }

@@ -17,20 +17,34 @@ pub fn parse_path_list(list: &str) -> Result<Vec<Path>> {
         }
         character == ',' && depth == 0
     };
-    Ok(list.split(is_separator).map(Path::new).collect::<Result<_, _>>()?)
+    Ok(list
+        .split(is_separator)
+        .map(Path::new)
+        .collect::<Result<_, _>>()?)
 }
 
 /// Makes `paths`, which may be globs, the job's inputs. They are qualified now, so that every process
 /// reads them alike.
-pub fn set_input_paths(conf: &mut Configuration, file_systems: &FileSystems, paths: &[Path]) -> Result<()> {
-    let entries = paths.iter().map(|path| entry(file_systems, path)).collect::<Result<Vec<_>>>()?;
+pub fn set_input_paths(
+    conf: &mut Configuration,
+    file_systems: &FileSystems,
+    paths: &[Path],
+) -> Result<()> {
+    let entries = paths
+        .iter()
+        .map(|path| entry(file_systems, path))
+        .collect::<Result<Vec<_>>>()?;
     conf.set(INPUT_DIR, entries.join(","));
     Ok(())
 }
 
 /// Adds one input after those the job has.
-pub fn add_input_path(conf: &mut Configuration, file_systems: &FileSystems, path: &Path) -> Result<()> {
-    let mut list = conf.get(INPUT_DIR)?.map(String::from).unwrap_or_default();
+pub fn add_input_path(
+    conf: &mut Configuration,
+    file_systems: &FileSystems,
+    path: &Path,
+) -> Result<()> {
+    let mut list = conf.get(INPUT_DIR)?.unwrap_or_default();
     if !list.is_empty() {
         list.push(',');
     }
@@ -47,7 +61,12 @@ pub fn input_paths(conf: &Configuration) -> Result<Vec<Path>> {
     while let Some(character) = characters.next() {
         match character {
             ',' => entries.push(std::mem::take(&mut entry)),
-            '\\' => entry.push(characters.next().filter(|next| matches!(next, ',' | '\\')).ok_or_else(|| Error::BadEscape(list.to_string()))?),
+            '\\' => entry.push(
+                characters
+                    .next()
+                    .filter(|next| matches!(next, ',' | '\\'))
+                    .ok_or_else(|| Error::BadEscape(list.to_string()))?,
+            ),
             _ => entry.push(character),
         }
     }
@@ -60,5 +79,9 @@ fn entry(file_systems: &FileSystems, pattern: &Path) -> Result<String> {
     let file_system = file_systems.get(pattern)?;
     // The user wrote the pattern, but not the directory it starts from.
     let absolute = file_system.working_directory().escape_glob().join(pattern);
-    Ok(file_system.qualify(&absolute)?.to_string().replace('\\', r"\\").replace(',', r"\,"))
+    Ok(file_system
+        .qualify(&absolute)?
+        .to_string()
+        .replace('\\', r"\\")
+        .replace(',', r"\,"))
 }

@@ -13,7 +13,11 @@ const BATCHES_PER_THREAD: usize = 16;
 
 /// Applies `ask` to each item on up to `threads` threads. The answers, and which error is reported, are
 /// those of a plain loop.
-pub(crate) fn try_map<T: Sync, R: Send>(items: &[T], threads: usize, ask: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+pub(crate) fn try_map<T: Sync, R: Send>(
+    items: &[T],
+    threads: usize,
+    ask: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     let threads = threads.min(items.len().div_ceil(ITEMS_PER_THREAD));
     if threads <= 1 {
         return items.iter().map(ask).collect();

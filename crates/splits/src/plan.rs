@@ -39,7 +39,14 @@ pub(crate) enum Source {
 impl SplitPlan {
     /// An empty plan, whose splits will be written under the class names of `api`.
     pub fn new(api: Api) -> Self {
-        Self { api, entries: Vec::new(), sources: Vec::new(), host_lists: Vec::new(), host_list_ids: HashMap::new(), input_files: None }
+        Self {
+            api,
+            entries: Vec::new(),
+            sources: Vec::new(),
+            host_lists: Vec::new(),
+            host_list_ids: HashMap::new(),
+            input_files: None,
+        }
     }
 
     /// Adds a split, to be run for preference on one of `hosts`.
@@ -51,7 +58,12 @@ impl SplitPlan {
             Split::File(file) => (self.file_id(file.path), file.start),
             other => (self.add_source(Source::Other(Box::new(other))), 0),
         };
-        self.entries.push(Entry { start, len, source, hosts });
+        self.entries.push(Entry {
+            start,
+            len,
+            source,
+            hosts,
+        });
     }
 
     /// The interface whose class names the splits are written under.
@@ -71,7 +83,9 @@ impl SplitPlan {
 
     /// The sum of the splits' lengths.
     pub fn total_bytes(&self) -> u64 {
-        self.entries.iter().fold(0, |sum, entry| sum.saturating_add(entry.len))
+        self.entries
+            .iter()
+            .fold(0, |sum, entry| sum.saturating_add(entry.len))
     }
 
     /// What Hadoop records as `mapreduce.input.fileinputformat.numinputfiles`, if a
@@ -119,7 +133,11 @@ impl SplitPlan {
 
     fn expand(&self, entry: &Entry) -> (Split, &[String]) {
         let split = match &self.sources[entry.source as usize] {
-            Source::File(path) => Split::File(FileSplit { path: path.clone(), start: entry.start, len: entry.len }),
+            Source::File(path) => Split::File(FileSplit {
+                path: path.clone(),
+                start: entry.start,
+                len: entry.len,
+            }),
             Source::Other(split) => Split::clone(split),
         };
         (split, &self.host_lists[entry.hosts as usize])

@@ -2,11 +2,12 @@
 
 use howdah_conf::Configuration;
 
-use crate::{Error, Result};
+use crate::Result;
 
 pub(crate) const INPUT_DIR: &str = "mapreduce.input.fileinputformat.inputdir";
 pub(crate) const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
-pub(crate) const IGNORE_SUBDIRECTORIES: &str = "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
+pub(crate) const IGNORE_SUBDIRECTORIES: &str =
+    "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
 pub(crate) const LISTING_THREADS: &str = "mapreduce.input.fileinputformat.list-status.num-threads";
 pub(crate) const PATH_FILTER_CLASS: &str = "mapreduce.input.pathFilter.class";
 pub(crate) const MAX_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
@@ -20,7 +21,10 @@ pub(crate) const REPLICATION: &str = "mapreduce.client.submit.file.replication";
 pub(crate) const MAX_SPLITS: &str = "howdah.splits.max";
 
 /// A size or a count.
-pub(crate) fn non_negative(conf: &Configuration, key: &'static str, default: i64) -> Result<u64> {
+pub(crate) fn non_negative(conf: &Configuration, key: &str, default: i64) -> Result<u64> {
     let value = conf.get_i64(key, default)?;
-    u64::try_from(value).map_err(|_| Error::Negative { key, value })
+    u64::try_from(value).map_err(|_| {
+        conf.invalid(key, "0 or more; unset it to get the default")
+            .into()
+    })
 }

@@ -23,7 +23,11 @@ pub enum Api {
 impl Api {
     /// The old interface if `mapred.mapper.new-api` is false, else the new.
     pub fn of(conf: &Configuration) -> Result<Self> {
-        Ok(if conf.get_bool(NEW_API, true)? { Self::New } else { Self::Old })
+        Ok(if conf.get_bool(NEW_API, true)? {
+            Self::New
+        } else {
+            Self::Old
+        })
     }
 
     fn file_class(self) -> &'static str {
@@ -79,7 +83,10 @@ impl Split {
     pub fn len(&self) -> u64 {
         match self {
             Self::Foreign(foreign) => foreign.len,
-            _ => self.files().iter().fold(0, |sum, file| sum.saturating_add(file.len)),
+            _ => self
+                .files()
+                .iter()
+                .fold(0, |sum, file| sum.saturating_add(file.len)),
         }
     }
 
@@ -108,7 +115,9 @@ impl Split {
                 out.extend(count);
                 out.extend(files.iter().flat_map(|file| file.len.to_be_bytes()));
                 out.extend(count);
-                files.iter().for_each(|file| vint::write_text(out, file.path.as_bytes()));
+                files
+                    .iter()
+                    .for_each(|file| vint::write_text(out, file.path.as_bytes()));
                 out.extend(count);
                 out.extend(files.iter().flat_map(|file| file.start.to_be_bytes()));
             }
@@ -127,9 +136,19 @@ impl Split {
     pub(crate) fn parse_exact(mut bytes: &[u8], len: u64) -> Result<Self, Damage> {
         let class = vint::read_str(&mut bytes)?;
         match Self::parse_fields(class, &mut bytes)? {
-            None => Ok(Self::Foreign(ForeignSplit { class: class.into(), bytes: bytes.into(), len })),
-            Some(_) if !bytes.is_empty() => Err(Damage(format!("{} stray bytes follow the split", bytes.len()))),
-            Some(split) if split.len() != len => Err(Damage(format!("the split's length is {}, but is listed as {len}", split.len()))),
+            None => Ok(Self::Foreign(ForeignSplit {
+                class: class.into(),
+                bytes: bytes.into(),
+                len,
+            })),
+            Some(_) if !bytes.is_empty() => Err(Damage(format!(
+                "{} stray bytes follow the split",
+                bytes.len()
+            ))),
+            Some(split) if split.len() != len => Err(Damage(format!(
+                "the split's length is {}, but is listed as {len}",
+                split.len()
+            ))),
             Some(split) => Ok(split),
         }
     }
@@ -138,15 +157,27 @@ impl Split {
     pub(crate) fn parse_fields(class: &str, input: &mut &[u8]) -> Result<Option<Self>, Damage> {
         let apis = [Api::New, Api::Old];
         if apis.map(Api::file_class).contains(&class) {
-            return Ok(Some(Self::File(FileSplit { path: read_path(input)?, start: read_long(input)?, len: read_long(input)? })));
+            return Ok(Some(Self::File(FileSplit {
+                path: read_path(input)?,
+                start: read_long(input)?,
+                len: read_long(input)?,
+            })));
         }
         if !apis.map(Api::combined_class).contains(&class) {
             return Ok(None);
         }
         let total = read_long(input)?;
-        let (lens, paths, starts) = (read_array(input, read_long)?, read_array(input, read_path)?, read_array(input, read_long)?);
+        let (lens, paths, starts) = (
+            read_array(input, read_long)?,
+            read_array(input, read_path)?,
+            read_array(input, read_long)?,
+        );
         let counts_agree = lens.len() == paths.len() && lens.len() == starts.len();
-        let files = paths.into_iter().zip(starts).zip(lens).map(|((path, start), len)| FileSplit { path, start, len });
+        let files = paths
+            .into_iter()
+            .zip(starts)
+            .zip(lens)
+            .map(|((path, start), len)| FileSplit { path, start, len });
         let split = Self::Combined(files.collect());
         if !counts_agree || split.len() != total {
             return Err(Damage("the parts of a combined split do not add up".into()));
@@ -176,7 +207,9 @@ pub(crate) fn non_negative(value: i64) -> Result<u64, Damage> {
 }
 
 fn read_fixed<const N: usize>(input: &mut &[u8]) -> Result<[u8; N], Damage> {
-    let (bytes, rest) = input.split_first_chunk().ok_or_else(|| Damage("the split is cut short".into()))?;
+    let (bytes, rest) = input
+        .split_first_chunk()
+        .ok_or_else(|| Damage("the split is cut short".into()))?;
     *input = rest;
     Ok(*bytes)
 }
@@ -190,8 +223,13 @@ fn read_path(input: &mut &[u8]) -> Result<Path, Damage> {
 }
 
 /// The count is not trusted: memory grows only with the items that are really there.
-fn read_array<T>(input: &mut &[u8], read_item: fn(&mut &[u8]) -> Result<T, Damage>) -> Result<Vec<T>, Damage> {
-    (0..u32::from_be_bytes(read_fixed(input)?)).map(|_| read_item(input)).collect()
+fn read_array<T>(
+    input: &mut &[u8],
+    read_item: fn(&mut &[u8]) -> Result<T, Damage>,
+) -> Result<Vec<T>, Damage> {
+    (0..u32::from_be_bytes(read_fixed(input)?))
+        .map(|_| read_item(input))
+        .collect()
 }
 
 impl From<FileSplit> for Split {
@@ -211,6 +249,9 @@ impl fmt::Display for Split {
         if let Self::Foreign(foreign) = self {
             return write!(f, "{} of {} bytes", foreign.class, foreign.len);
         }
-        self.files().iter().enumerate().try_for_each(|(index, file)| write!(f, "{}{file}", if index > 0 { "," } else { "" }))
+        self.files()
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, file)| write!(f, "{}{file}", if index > 0 { "," } else { "" }))
     }
 }

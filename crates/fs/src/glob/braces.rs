@@ -13,7 +13,11 @@ pub(super) fn expand(pattern: &[u8]) -> Result<Vec<Vec<u8>>, Malformed> {
             continue;
         };
         let (prefix, suffix) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
-        pending.extend(marks.windows(2).map(|ends| [prefix, &pattern[ends[0] + 1..ends[1]], suffix].concat()));
+        pending.extend(
+            marks
+                .windows(2)
+                .map(|ends| [prefix, &pattern[ends[0] + 1..ends[1]], suffix].concat()),
+        );
         if expanded.len() + pending.len() > MAX_ALTERNATIVES {
             return Err("its braces give more than 100,000 alternatives");
         }

@@ -24,9 +24,15 @@ impl Path {
     }
 }
 
-pub(crate) fn find<F: FileSystem + ?Sized>(file_system: &F, pattern: &Path) -> Result<Option<Vec<FileStatus>>> {
+pub(crate) fn find<F: FileSystem + ?Sized>(
+    file_system: &F,
+    pattern: &Path,
+) -> Result<Option<Vec<FileStatus>>> {
     let qualified = file_system.qualify(pattern)?;
-    let search = Search { file_system, pattern };
+    let search = Search {
+        file_system,
+        pattern,
+    };
     let found = search.as_pattern();
     let matched_nothing = match &found {
         Ok(found) => found.as_ref().is_none_or(Vec::is_empty),
@@ -63,7 +69,8 @@ struct Search<'a, F: ?Sized> {
 
 impl<F: FileSystem + ?Sized> Search<'_, F> {
     fn as_pattern(&self) -> Result<Option<Vec<FileStatus>>> {
-        let alternatives = braces::expand(self.pattern.path()).map_err(|reason| self.malformed(reason))?;
+        let alternatives =
+            braces::expand(self.pattern.path()).map_err(|reason| self.malformed(reason))?;
         let mut statuses = Vec::new();
         let mut is_pattern = alternatives.len() > 1;
         for alternative in alternatives {
@@ -77,9 +84,18 @@ impl<F: FileSystem + ?Sized> Search<'_, F> {
     /// Follows a pattern whose braces hold no slash, one component at a time.
     fn walk(&self, pattern: &[u8], names: Names) -> Result<Found> {
         let is_absolute = pattern.starts_with(b"/") || self.pattern.authority().is_some();
-        let start = if is_absolute { self.file_system.root() } else { self.file_system.working_directory() };
+        let start = if is_absolute {
+            self.file_system.root()
+        } else {
+            self.file_system.working_directory()
+        };
         let normalised = Path::assemble(b"", b"", pattern);
-        let components = Vec::from_iter(normalised.path().split(|&byte| byte == b'/').filter(|name| !name.is_empty()));
+        let components = Vec::from_iter(
+            normalised
+                .path()
+                .split(|&byte| byte == b'/')
+                .filter(|name| !name.is_empty()),
+        );
 
         let mut found = Found::default();
         let mut directories = vec![start.clone()];
@@ -87,7 +103,11 @@ impl<F: FileSystem + ?Sized> Search<'_, F> {
             let is_last = index + 1 == components.len();
             let name_pattern = NamePattern::parse(component);
             if names == Names::AsPatterns {
-                found.saw_wildcard |= name_pattern.as_ref().map_err(|&reason| self.malformed(reason))?.literal().is_none();
+                found.saw_wildcard |= name_pattern
+                    .as_ref()
+                    .map_err(|&reason| self.malformed(reason))?
+                    .literal()
+                    .is_none();
             }
             for directory in std::mem::take(&mut directories) {
                 let verbatim = match names {
@@ -103,14 +123,21 @@ impl<F: FileSystem + ?Sized> Search<'_, F> {
                             directories.push(directory.child(name));
                             continue;
                         }
-                        Some(name) => Vec::from_iter(self.file_system.find(&directory.child(name))?),
+                        Some(name) => {
+                            Vec::from_iter(self.file_system.find(&directory.child(name))?)
+                        }
                         None => self.matches_in(&directory, name_pattern)?,
                     },
                 };
                 if is_last {
                     found.statuses.extend(entries);
                 } else {
-                    directories.extend(entries.into_iter().filter(FileStatus::is_dir).map(|entry| entry.path));
+                    directories.extend(
+                        entries
+                            .into_iter()
+                            .filter(FileStatus::is_dir)
+                            .map(|entry| entry.path),
+                    );
                 }
             }
         }
@@ -131,14 +158,20 @@ impl<F: FileSystem + ?Sized> Search<'_, F> {
     }
 
     fn malformed(&self, reason: Malformed) -> Error {
-        Error::InvalidGlob { pattern: self.pattern.clone(), reason }
+        Error::InvalidGlob {
+            pattern: self.pattern.clone(),
+            reason,
+        }
     }
 }
 
 /// Hadoop compares the escaped URIs as Java strings.
 fn in_hadoop_order(mut statuses: Vec<FileStatus>) -> Vec<FileStatus> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-=".contains(byte);
-    if statuses.iter().all(|status| status.path.path().iter().all(is_plain)) {
+    if statuses
+        .iter()
+        .all(|status| status.path.path().iter().all(is_plain))
+    {
         statuses.sort_by(|a, b| a.path.cmp(&b.path));
     } else {
         statuses.sort_by_cached_key(|status| Vec::from_iter(status.path.to_uri().encode_utf16()));

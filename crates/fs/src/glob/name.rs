@@ -17,7 +17,10 @@ enum Item {
     Character(char),
     AnyCharacter,
     AnyRun,
-    Set { ranges: Vec<RangeInclusive<char>>, negated: bool },
+    Set {
+        ranges: Vec<RangeInclusive<char>>,
+        negated: bool,
+    },
     Alternatives(Vec<Vec<Item>>),
 }
 
@@ -25,7 +28,10 @@ impl NamePattern {
     pub(super) fn parse(component: &[u8]) -> Result<Self, Malformed> {
         let items = parse_sequence(&mut characters(component).as_slice(), 0)?;
         let is_literal = items.iter().all(|item| matches!(item, Item::Character(_)));
-        Ok(Self { literal: is_literal.then(|| unescape(component)), items })
+        Ok(Self {
+            literal: is_literal.then(|| unescape(component)),
+            items,
+        })
     }
 
     /// The one name that matches, if there is no wildcard.
@@ -45,7 +51,9 @@ impl NamePattern {
 /// end. Carrying all of them at once keeps the time polynomial, where backtracking would not.
 fn advance(items: &[Item], name: &[char], positions: &mut Vec<usize>) {
     for item in items {
-        let Some(&first) = positions.first() else { return };
+        let Some(&first) = positions.first() else {
+            return;
+        };
         let mut step = |accepts: &dyn Fn(&char) -> bool| {
             positions.retain_mut(|position| {
                 *position += 1;
@@ -55,7 +63,9 @@ fn advance(items: &[Item], name: &[char], positions: &mut Vec<usize>) {
         match item {
             Item::Character(wanted) => step(&|character| character == wanted),
             Item::AnyCharacter => step(&|_| true),
-            Item::Set { ranges, negated } => step(&|character| ranges.iter().any(|range| range.contains(character)) != *negated),
+            Item::Set { ranges, negated } => {
+                step(&|character| ranges.iter().any(|range| range.contains(character)) != *negated)
+            }
             Item::AnyRun => *positions = Vec::from_iter(first..=name.len()),
             Item::Alternatives(alternatives) => {
                 let starts = std::mem::take(positions);
@@ -82,7 +92,11 @@ fn parse_sequence(rest: &mut &[char], depth: usize) -> Result<Vec<Item>, Malform
             '*' => Item::AnyRun,
             '[' => parse_set(rest)?,
             '{' => parse_alternatives(rest, depth + 1)?,
-            '\\' => Item::Character(*rest.split_off_first().ok_or("a backslash has nothing to escape")?),
+            '\\' => Item::Character(
+                *rest
+                    .split_off_first()
+                    .ok_or("a backslash has nothing to escape")?,
+            ),
             _ => Item::Character(character),
         });
     }
@@ -136,5 +150,14 @@ fn parse_member(rest: &mut &[char]) -> Result<char, Malformed> {
 
 fn unescape(component: &[u8]) -> Vec<u8> {
     let mut bytes = component.iter().copied();
-    std::iter::from_fn(|| bytes.next().and_then(|byte| if byte == b'\\' { bytes.next() } else { Some(byte) })).collect()
+    std::iter::from_fn(|| {
+        bytes.next().and_then(|byte| {
+            if byte == b'\\' {
+                bytes.next()
+            } else {
+                Some(byte)
+            }
+        })
+    })
+    .collect()
 }

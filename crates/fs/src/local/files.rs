@@ -20,15 +20,25 @@ pub(super) struct LocalInput {
 impl LocalInput {
     pub(super) fn open(path: &Path, local: &std::path::Path) -> io::Result<Self> {
         // Without the flag, opening a pipe would wait for a writer. Regular files ignore it.
-        let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(local)?;
+        let file = OpenOptions::new()
+            .read(true)
+            .custom_flags(libc::O_NONBLOCK)
+            .open(local)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {
             return Err(ErrorKind::IsADirectory.into());
         }
         if !metadata.is_file() {
-            return Err(io::Error::new(ErrorKind::InvalidInput, "it is a pipe or a device; save its contents to a file first"));
+            return Err(io::Error::new(
+                ErrorKind::InvalidInput,
+                "it is a pipe or a device; save its contents to a file first",
+            ));
         }
-        Ok(Self { path: path.clone(), file, len: metadata.len() })
+        Ok(Self {
+            path: path.clone(),
+            file,
+            len: metadata.len(),
+        })
     }
 }
 
@@ -43,8 +53,15 @@ impl InputFile for LocalInput {
             Ok(()) => Ok(count),
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                 // Not `UnexpectedEof`, which readers of records take for an ordinary end.
-                let reason = format!("it had {} bytes when it was opened, and has shrunk since", self.len);
-                Err(Error::io("read", &self.path, io::Error::new(ErrorKind::InvalidData, reason)))
+                let reason = format!(
+                    "it had {} bytes when it was opened, and has shrunk since",
+                    self.len
+                );
+                Err(Error::io(
+                    "read",
+                    &self.path,
+                    io::Error::new(ErrorKind::InvalidData, reason),
+                ))
             }
             Err(error) => Err(Error::io("read", &self.path, error)),
         }
@@ -58,18 +75,31 @@ pub(super) struct LocalOutput {
 
 impl LocalOutput {
     pub(super) fn new(path: &Path, file: File) -> Self {
-        let file = WriteBehind { file, written: 0, started: 0 };
-        Self { path: path.clone(), buffered: BufWriter::with_capacity(BUFFER_SIZE, file) }
+        let file = WriteBehind {
+            file,
+            written: 0,
+            started: 0,
+        };
+        Self {
+            path: path.clone(),
+            buffered: BufWriter::with_capacity(BUFFER_SIZE, file),
+        }
     }
 }
 
 impl Write for LocalOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(self.buffered.write(bytes).map_err(|error| Error::io("write", &self.path, error))?)
+        Ok(self
+            .buffered
+            .write(bytes)
+            .map_err(|error| Error::io("write", &self.path, error))?)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(self.buffered.flush().map_err(|error| Error::io("write", &self.path, error))?)
+        Ok(self
+            .buffered
+            .flush()
+            .map_err(|error| Error::io("write", &self.path, error))?)
     }
 }
 
@@ -77,7 +107,10 @@ impl OutputFile for LocalOutput {
     fn close(self: Box<Self>) -> Result<()> {
         let Self { path, buffered } = *self;
         // NFS reports a full disk or quota only when the file is closed, which a drop would hide.
-        let closed = buffered.into_inner().map_err(io::IntoInnerError::into_error).and_then(|inner| platform::close(inner.file));
+        let closed = buffered
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)
+            .and_then(|inner| platform::close(inner.file));
         closed.map_err(|error| Error::io("write", &path, error))
     }
 }

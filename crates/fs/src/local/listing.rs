@@ -23,15 +23,24 @@ impl LocalFileSystem {
     pub(super) fn stat(&self, path: &Path, flags: AtFlags) -> io::Result<FileStatus> {
         match rustix::fs::statat(rustix::fs::CWD, local_name(path), flags) {
             Ok(stat) => Ok(self.describe(path.clone(), &stat, &mut None)),
-            Err(Errno::NOTDIR) => Err(io::Error::new(ErrorKind::NotFound, "one of its parents is a file")),
+            Err(Errno::NOTDIR) => Err(io::Error::new(
+                ErrorKind::NotFound,
+                "one of its parents is a file",
+            )),
             Err(errno) => Err(errno.into()),
         }
     }
 
     pub(super) fn list_qualified(&self, path: &Path) -> Result<Vec<FileStatus>> {
         let failed = |error: io::Error| Error::io("list", path, error);
-        let directory = match rustix::fs::open(local_name(path), OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()) {
-            Err(Errno::NOTDIR) => return Ok(vec![self.stat(path, AtFlags::empty()).map_err(failed)?]),
+        let directory = match rustix::fs::open(
+            local_name(path),
+            OFlags::DIRECTORY | OFlags::CLOEXEC,
+            Mode::empty(),
+        ) {
+            Err(Errno::NOTDIR) => {
+                return Ok(vec![self.stat(path, AtFlags::empty()).map_err(failed)?]);
+            }
             opened => opened.map_err(|errno| failed(errno.into()))?,
         };
         let directory = directory.as_fd();
@@ -45,17 +54,32 @@ impl LocalFileSystem {
         let mut shares = names.chunks(names.len().div_ceil(threads).max(1));
         let own_share = shares.next().unwrap_or_default();
         thread::scope(|scope| {
-            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || self.describe_entries(path, directory, share));
-            let helpers = shares.map(spawn).collect::<io::Result<Vec<_>>>().map_err(failed)?;
+            let spawn = |share| {
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || self.describe_entries(path, directory, share))
+            };
+            let helpers = shares
+                .map(spawn)
+                .collect::<io::Result<Vec<_>>>()
+                .map_err(failed)?;
             let mut statuses = self.describe_entries(path, directory, own_share)?;
             for helper in helpers {
-                statuses.append(&mut helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+                statuses.append(
+                    &mut helper
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
             }
             Ok(statuses)
         })
     }
 
-    fn describe_entries(&self, parent: &Path, directory: BorrowedFd<'_>, names: &[&[u8]]) -> Result<Vec<FileStatus>> {
+    fn describe_entries(
+        &self,
+        parent: &Path,
+        directory: BorrowedFd<'_>,
+        names: &[&[u8]],
+    ) -> Result<Vec<FileStatus>> {
         let mut statuses = Vec::with_capacity(names.len());
         let mut accounts = None;
         for &name in names {
@@ -72,11 +96,15 @@ impl LocalFileSystem {
     }
 
     /// `last` carries the accounts from one entry to the next, which nearly always has the same.
-    #[allow(clippy::unnecessary_cast, reason = "the fields of Stat differ between platforms")]
+    #[allow(
+        clippy::unnecessary_cast,
+        reason = "the fields of Stat differ between platforms"
+    )]
     fn describe(&self, path: Path, stat: &Stat, last: &mut Option<Accounts>) -> FileStatus {
         let ids = (stat.st_uid, stat.st_gid);
         last.take_if(|accounts| accounts.0 != ids);
-        let (_, owner, group) = last.get_or_insert_with(|| (ids, self.names.user(ids.0), self.names.group(ids.1)));
+        let (_, owner, group) =
+            last.get_or_insert_with(|| (ids, self.names.user(ids.0), self.names.group(ids.1)));
         FileStatus {
             path,
             kind: match FileType::from_raw_mode(stat.st_mode) {
@@ -99,7 +127,11 @@ impl LocalFileSystem {
 
 fn system_time(seconds: i64, nanoseconds: u64) -> SystemTime {
     let span = Duration::from_secs(seconds.unsigned_abs());
-    let whole = if seconds < 0 { UNIX_EPOCH - span } else { UNIX_EPOCH + span };
+    let whole = if seconds < 0 {
+        UNIX_EPOCH - span
+    } else {
+        UNIX_EPOCH + span
+    };
     whole + Duration::from_nanos(nanoseconds)
 }
 
@@ -116,12 +148,22 @@ impl Names {
     }
 
     fn sorted_without_checksums(&self) -> Vec<&[u8]> {
-        let mut names = Vec::from_iter(self.0.split(|&byte| byte == 0).filter(|name| !matches!(*name, b"" | b"." | b"..")));
+        let mut names = Vec::from_iter(
+            self.0
+                .split(|&byte| byte == 0)
+                .filter(|name| !matches!(*name, b"" | b"." | b"..")),
+        );
         names.sort_unstable();
         let is_checksum = |name: &[u8]| {
-            let checked = name.strip_prefix(b".").and_then(|name| name.strip_suffix(b".crc"));
+            let checked = name
+                .strip_prefix(b".")
+                .and_then(|name| name.strip_suffix(b".crc"));
             checked.is_some_and(|checked| names.binary_search(&checked).is_ok())
         };
-        names.iter().copied().filter(|name| !is_checksum(name)).collect()
+        names
+            .iter()
+            .copied()
+            .filter(|name| !is_checksum(name))
+            .collect()
     }
 }

@@ -20,7 +20,8 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps};
 use self::files::{LocalInput, LocalOutput};
 use self::names::AccountNames;
 use crate::{
-    BlockLocation, CreateOptions, Error, Existing, FileStatus, FileSystem, FileSystemExt, InputFile, OutputFile, Path, Permission, Replica, Result,
+    BlockLocation, CreateOptions, Error, Existing, FileStatus, FileSystem, FileSystemExt,
+    InputFile, OutputFile, Path, Permission, Replica, Result,
 };
 
 const BLOCK_SIZE_KEY: &str = "fs.local.block.size";
@@ -49,17 +50,21 @@ pub struct LocalFileSystem {
 impl LocalFileSystem {
     /// The local store, with the process's current directory as its working directory.
     pub fn new(conf: &Configuration) -> Result<Self> {
-        let block_size = conf.get_bytes(BLOCK_SIZE_KEY, DEFAULT_BLOCK_SIZE as _)?;
+        let block_size = conf.get_bytes(BLOCK_SIZE_KEY, DEFAULT_BLOCK_SIZE)?;
+        if block_size == 0 {
+            return Err(conf
+                .invalid(BLOCK_SIZE_KEY, "a positive number of bytes")
+                .into());
+        }
         let working_directory = Path::from_local(".")?;
         Ok(Self {
             root: Self::root_path(),
-            home_directory: std::env::home_dir().map_or_else(|| Ok(working_directory.clone()), Path::from_local)?,
+            home_directory: conf
+                .environment()
+                .property("user.home")
+                .map_or_else(|| Ok(working_directory.clone()), Path::from_local)?,
             working_directory,
-            block_size: u64::try_from(block_size).ok().filter(|&size| size > 0).ok_or_else(|| Error::InvalidSetting {
-                key: BLOCK_SIZE_KEY.into(),
-                value: block_size.to_string(),
-                expected: "a positive number of bytes",
-            })?,
+            block_size,
             file_permission: Permission::for_new_file(conf)?,
             directory_permission: Permission::for_new_directory(conf)?,
             replicas: Arc::new([Replica::at("localhost")]),
@@ -72,16 +77,28 @@ impl LocalFileSystem {
     }
 
     /// Runs `operation` on the local name of `path`, and names `action` and the path in its error.
-    fn attempt<T>(&self, action: &'static str, path: &Path, operation: impl FnOnce(&Path, &std::path::Path) -> io::Result<T>) -> Result<T> {
+    fn attempt<T>(
+        &self,
+        action: &'static str,
+        path: &Path,
+        operation: impl FnOnce(&Path, &std::path::Path) -> io::Result<T>,
+    ) -> Result<T> {
         let path = self.qualify(path)?;
         operation(&path, local_name(&path)).map_err(|error| Error::io(action, &path, error))
     }
 
     /// Runs `make`, and once more after making the directories above `local` if they were missing.
-    fn with_parents<T>(&self, local: &std::path::Path, make: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    fn with_parents<T>(
+        &self,
+        local: &std::path::Path,
+        make: impl Fn() -> io::Result<T>,
+    ) -> io::Result<T> {
         match (make(), local.parent()) {
             (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
-                DirBuilder::new().recursive(true).mode(self.directory_permission.mode()).create(parent)?;
+                DirBuilder::new()
+                    .recursive(true)
+                    .mode(self.directory_permission.mode())
+                    .create(parent)?;
                 make()
             }
             (made, _) => made,
@@ -111,7 +128,9 @@ impl FileSystem for LocalFileSystem {
     }
 
     fn link_status(&self, path: &Path) -> Result<FileStatus> {
-        self.attempt("find", path, |path, _| self.stat(path, AtFlags::SYMLINK_NOFOLLOW))
+        self.attempt("find", path, |path, _| {
+            self.stat(path, AtFlags::SYMLINK_NOFOLLOW)
+        })
     }
 
     fn resolve_links(&self, path: &Path) -> Result<Path> {
@@ -123,7 +142,11 @@ impl FileSystem for LocalFileSystem {
     }
 
     fn block_locations(&self, file: &FileStatus) -> Result<Vec<BlockLocation>> {
-        let whole = BlockLocation { offset: 0, len: file.len, replicas: Arc::clone(&self.replicas) };
+        let whole = BlockLocation {
+            offset: 0,
+            len: file.len,
+            replicas: Arc::clone(&self.replicas),
+        };
         Ok(Vec::from_iter((file.len > 0).then_some(whole)))
     }
 
@@ -134,7 +157,8 @@ impl FileSystem for LocalFileSystem {
     fn create_with(&self, path: &Path, options: &CreateOptions) -> Result<Box<dyn OutputFile>> {
         self.attempt("create", path, |path, local| {
             let mut open = OpenOptions::new();
-            open.write(true).mode(options.permission.unwrap_or(self.file_permission).mode());
+            open.write(true)
+                .mode(options.permission.unwrap_or(self.file_permission).mode());
             match options.existing {
                 Existing::Refuse => open.create_new(true),
                 Existing::Replace => open.create(true).truncate(true),
@@ -152,7 +176,9 @@ impl FileSystem for LocalFileSystem {
         self.attempt("create the directory", path, |_, local| {
             let mode = permission.unwrap_or(self.directory_permission).mode();
             self.with_parents(local, || DirBuilder::new().mode(mode).create(local))?;
-            permission.map_or(Ok(()), |_| fs::set_permissions(local, fs::Permissions::from_mode(mode)))
+            permission.map_or(Ok(()), |_| {
+                fs::set_permissions(local, fs::Permissions::from_mode(mode))
+            })
         })
     }
 
@@ -175,27 +201,56 @@ impl FileSystem for LocalFileSystem {
     fn delete(&self, path: &Path, recursive: bool) -> Result<bool> {
         self.attempt("delete", path, |path, local| {
             if path.name().is_empty() {
-                return Err(io::Error::new(ErrorKind::InvalidInput, "it is the root directory"));
+                return Err(io::Error::new(
+                    ErrorKind::InvalidInput,
+                    "it is the root directory",
+                ));
             }
-            let removed = fs::symlink_metadata(local).and_then(|metadata| match (metadata.is_dir(), recursive) {
-                (true, true) => fs::remove_dir_all(local),
-                (true, false) => fs::remove_dir(local),
-                (false, _) => fs::remove_file(local).and_then(|()| remove_checksum(path)),
+            let removed = fs::symlink_metadata(local).and_then(|metadata| {
+                match (metadata.is_dir(), recursive) {
+                    (true, true) => fs::remove_dir_all(local),
+                    (true, false) => fs::remove_dir(local),
+                    (false, _) => fs::remove_file(local).and_then(|()| remove_checksum(path)),
+                }
             });
             match removed {
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(false),
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+                {
+                    Ok(false)
+                }
                 removed => removed.map(|()| true),
             }
         })
     }
 
     fn set_permission(&self, path: &Path, permission: Permission) -> Result<()> {
-        self.attempt("set the permission of", path, |_, local| fs::set_permissions(local, fs::Permissions::from_mode(permission.mode())))
+        self.attempt("set the permission of", path, |_, local| {
+            fs::set_permissions(local, fs::Permissions::from_mode(permission.mode()))
+        })
     }
 
-    fn set_times(&self, path: &Path, modified: Option<SystemTime>, accessed: Option<SystemTime>) -> Result<()> {
+    fn set_owner(&self, path: &Path, owner: Option<&str>, group: Option<&str>) -> Result<()> {
+        self.attempt("set the owner of", path, |_, local| {
+            std::os::unix::fs::chown(
+                local,
+                owner.map(names::user_id).transpose()?,
+                group.map(names::group_id).transpose()?,
+            )
+        })
+    }
+
+    fn set_times(
+        &self,
+        path: &Path,
+        modified: Option<SystemTime>,
+        accessed: Option<SystemTime>,
+    ) -> Result<()> {
         self.attempt("set the times of", path, |_, local| {
-            let times = Timestamps { last_access: timespec(accessed)?, last_modification: timespec(modified)? };
+            let times = Timestamps {
+                last_access: timespec(accessed)?,
+                last_modification: timespec(modified)?,
+            };
             Ok(rustix::fs::utimensat(CWD, local, &times, AtFlags::empty())?)
         })
     }
@@ -208,7 +263,11 @@ impl FileSystem for LocalFileSystem {
         self.attempt("flush", path, |_, local| {
             // Starting every write before waiting for any lets one journal commit serve them all.
             let mut entries = Vec::new();
-            start_writing_tree(local.to_owned(), fs::metadata(local)?.file_type(), &mut entries)?;
+            start_writing_tree(
+                local.to_owned(),
+                fs::metadata(local)?.file_type(),
+                &mut entries,
+            )?;
             entries.iter().try_for_each(|entry| sync(entry))
         })
     }
@@ -221,13 +280,25 @@ fn local_name(qualified: &Path) -> &std::path::Path {
 fn remove_checksum(file: &Path) -> io::Result<()> {
     let name = [b".", file.name(), b".crc"].concat();
     match fs::remove_file(local_name(file).with_file_name(OsStr::from_bytes(&name))) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename | ErrorKind::IsADirectory) => Ok(()),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::InvalidFilename | ErrorKind::IsADirectory
+            ) =>
+        {
+            Ok(())
+        }
         removed => removed,
     }
 }
 
 fn timespec(time: Option<SystemTime>) -> io::Result<Timespec> {
-    let Some(time) = time else { return Ok(Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_OMIT }) };
+    let Some(time) = time else {
+        return Ok(Timespec {
+            tv_sec: 0,
+            tv_nsec: rustix::fs::UTIME_OMIT,
+        });
+    };
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => Timespec::try_from(after),
         Err(before) => Timespec::try_from(before.duration()).map(|span| -span),
@@ -238,13 +309,24 @@ fn timespec(time: Option<SystemTime>) -> io::Result<Timespec> {
 fn sync(local: &std::path::Path) -> io::Result<()> {
     match File::open(local)?.sync_all() {
         // Some network and FUSE file systems have no flush for directories.
-        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) && local.is_dir() => Ok(()),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidInput | ErrorKind::Unsupported
+            ) && local.is_dir() =>
+        {
+            Ok(())
+        }
         synced => synced,
     }
 }
 
 /// Starts writing each file at or below `local` to disk, and lists the files and directories, deepest first.
-fn start_writing_tree(local: PathBuf, kind: fs::FileType, entries: &mut Vec<PathBuf>) -> io::Result<()> {
+fn start_writing_tree(
+    local: PathBuf,
+    kind: fs::FileType,
+    entries: &mut Vec<PathBuf>,
+) -> io::Result<()> {
     if kind.is_dir() {
         for entry in fs::read_dir(&local)? {
             let entry = entry?;

@@ -16,7 +16,14 @@ pub(super) fn start_writeback(file: &File, offset: u64) {
     use std::os::fd::AsRawFd;
 
     // SAFETY: the call takes no pointer, and `file` keeps its descriptor open throughout.
-    unsafe { libc::sync_file_range(file.as_raw_fd(), offset as _, 0, libc::SYNC_FILE_RANGE_WRITE) };
+    unsafe {
+        libc::sync_file_range(
+            file.as_raw_fd(),
+            offset as _,
+            0,
+            libc::SYNC_FILE_RANGE_WRITE,
+        )
+    };
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -43,9 +50,17 @@ pub(super) fn rename_no_replace(from: &Path, to: &Path) -> io::Result<()> {
 /// Takes the name `to` with an empty placeholder, which only one caller can do, and renames over that.
 fn claim_and_rename(from: &Path, to: &Path) -> io::Result<()> {
     let is_directory = fs::symlink_metadata(from)?.is_dir();
-    if is_directory { fs::create_dir(to) } else { File::create_new(to).map(drop) }?;
+    if is_directory {
+        fs::create_dir(to)
+    } else {
+        File::create_new(to).map(drop)
+    }?;
     fs::rename(from, to).inspect_err(|_| {
-        let _ = if is_directory { fs::remove_dir(to) } else { fs::remove_file(to) };
+        let _ = if is_directory {
+            fs::remove_dir(to)
+        } else {
+            fs::remove_file(to)
+        };
     })
 }
 
@@ -61,7 +76,10 @@ mod tests {
         fs::write(from.join("part"), "data").unwrap();
         fs::create_dir(&taken).unwrap();
 
-        assert_eq!(claim_and_rename(&from, &taken).unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+        assert_eq!(
+            claim_and_rename(&from, &taken).unwrap_err().kind(),
+            io::ErrorKind::AlreadyExists
+        );
         claim_and_rename(&from, &from.join("inside")).unwrap_err();
         assert!(!from.join("inside").exists());
 

@@ -10,24 +10,47 @@ use super::java_order::{JavaMap, as_java_set};
 use crate::settings::{MAX_SIZE, MIN_SIZE_PER_NODE, MIN_SIZE_PER_RACK, non_negative};
 use crate::{Error, FileSplit, Result, Split, SplitPlan};
 
-pub(super) fn plan(planner: &Planner<'_>, files: Vec<FileStatus>, plan: &mut SplitPlan) -> Result<()> {
+pub(super) fn plan(
+    planner: &Planner<'_>,
+    files: Vec<FileStatus>,
+    plan: &mut SplitPlan,
+) -> Result<()> {
     let sizes = Sizes::read(planner.conf)?;
     let splittable = Vec::from_iter(files.iter().map(|file| (planner.splittable)(&file.path)));
-    let piece_counts = files.iter().zip(&splittable).map(|(file, &splittable)| if splittable { file.len.div_ceil(sizes.max) } else { 1 });
+    let piece_counts = files.iter().zip(&splittable).map(|(file, &splittable)| {
+        if splittable {
+            file.len.div_ceil(sizes.max)
+        } else {
+            1
+        }
+    });
     planner.check_split_count(piece_counts.fold(0, u64::saturating_add))?;
 
     let blocks = planner.locate(&files)?;
     let mut pieces = Vec::new();
     for ((file, blocks), splittable) in files.iter().zip(&blocks).zip(splittable) {
         if splittable && file.len > 0 {
-            blocks.iter().for_each(|block| cut_block(file, block, sizes.max, &mut pieces));
+            blocks
+                .iter()
+                .for_each(|block| cut_block(file, block, sizes.max, &mut pieces));
         } else {
             let replicas = blocks.first().map_or(&[][..], |block| &block.replicas);
-            pieces.push(Piece { path: &file.path, start: 0, len: file.len, replicas });
+            pieces.push(Piece {
+                path: &file.path,
+                start: 0,
+                len: file.len,
+                replicas,
+            });
         }
     }
 
-    let mut packer = Packer { taken: vec![false; pieces.len()], hosts_by_rack: hosts_by_rack(&pieces), pieces: &pieces, sizes, plan };
+    let mut packer = Packer {
+        taken: vec![false; pieces.len()],
+        hosts_by_rack: hosts_by_rack(&pieces),
+        pieces: &pieces,
+        sizes,
+        plan,
+    };
     packer.pack_by_host();
     let leftovers = packer.pack_by_rack();
     packer.pack_anyhow(leftovers);
@@ -44,14 +67,23 @@ struct Sizes {
 impl Sizes {
     fn read(conf: &Configuration) -> Result<Self> {
         let read = |key| non_negative(conf, key, 0).map(|size| (key, size));
-        let (max, host, rack) = (read(MAX_SIZE)?, read(MIN_SIZE_PER_NODE)?, read(MIN_SIZE_PER_RACK)?);
+        let (max, host, rack) = (
+            read(MAX_SIZE)?,
+            read(MIN_SIZE_PER_NODE)?,
+            read(MIN_SIZE_PER_RACK)?,
+        );
         for (smaller, larger) in [(host, max), (rack, max), (host, rack)] {
             if larger.1 != 0 && smaller.1 > larger.1 {
                 return Err(Error::SizesOutOfOrder { smaller, larger });
             }
         }
-        let [max, min_per_host, min_per_rack] = [max, host, rack].map(|(_, size)| if size == 0 { u64::MAX } else { size });
-        Ok(Self { max, min_per_host, min_per_rack })
+        let [max, min_per_host, min_per_rack] =
+            [max, host, rack].map(|(_, size)| if size == 0 { u64::MAX } else { size });
+        Ok(Self {
+            max,
+            min_per_host,
+            min_per_rack,
+        })
     }
 }
 
@@ -63,14 +95,28 @@ struct Piece<'a> {
     replicas: &'a [Replica],
 }
 
-fn cut_block<'a>(file: &'a FileStatus, block: &'a BlockLocation, max: u64, pieces: &mut Vec<Piece<'a>>) {
+fn cut_block<'a>(
+    file: &'a FileStatus,
+    block: &'a BlockLocation,
+    max: u64,
+    pieces: &mut Vec<Piece<'a>>,
+) {
     let end = file.len.min(block.offset + block.len);
     let mut start = block.offset;
     while start < end {
         let remaining = end - start;
         // Two halves are better than a full piece and a sliver.
-        let len = if remaining > max && remaining / 2 < max { remaining / 2 } else { remaining.min(max) };
-        pieces.push(Piece { path: &file.path, start, len, replicas: &block.replicas });
+        let len = if remaining > max && remaining / 2 < max {
+            remaining / 2
+        } else {
+            remaining.min(max)
+        };
+        pieces.push(Piece {
+            path: &file.path,
+            start,
+            len,
+            replicas: &block.replicas,
+        });
         start += len;
     }
 }
@@ -78,10 +124,29 @@ fn cut_block<'a>(file: &'a FileStatus, block: &'a BlockLocation, max: u64, piece
 /// The default rack says nothing of where its hosts are, so it has none.
 fn hosts_by_rack<'a>(pieces: &[Piece<'a>]) -> HashMap<&'a str, Vec<&'a str>> {
     let mut racks = HashMap::<_, JavaMap<'_, ()>>::new();
-    for replica in pieces.iter().flat_map(|piece| piece.replicas).filter(|replica| replica.rack != Replica::DEFAULT_RACK) {
-        racks.entry(replica.rack.as_str()).or_default().entry(&replica.host);
+    for replica in pieces
+        .iter()
+        .flat_map(|piece| piece.replicas)
+        .filter(|replica| replica.rack != Replica::DEFAULT_RACK)
+    {
+        racks
+            .entry(replica.rack.as_str())
+            .or_default()
+            .entry(&replica.host);
     }
-    racks.into_iter().map(|(rack, hosts)| (rack, hosts.into_entries().into_iter().map(|(host, ())| host).collect())).collect()
+    racks
+        .into_iter()
+        .map(|(rack, hosts)| {
+            (
+                rack,
+                hosts
+                    .into_entries()
+                    .into_iter()
+                    .map(|(host, ())| host)
+                    .collect(),
+            )
+        })
+        .collect()
 }
 
 /// Pieces, by index, that a host or rack has yet to be offered.
@@ -107,7 +172,10 @@ impl<'a> Packer<'a> {
     fn pack_by_host(&mut self) {
         let mut queues = JavaMap::<Queue>::default();
         for (index, piece) in self.pieces.iter().enumerate() {
-            piece.replicas.iter().for_each(|replica| queues.entry(&replica.host).push_back(index));
+            piece
+                .replicas
+                .iter()
+                .for_each(|replica| queues.entry(&replica.host).push_back(index));
         }
         let mut queues = queues.into_entries();
         let mut is_first_round = true;
@@ -119,7 +187,10 @@ impl<'a> Packer<'a> {
                 if is_full || (is_first_round && batch.len >= self.sizes.min_per_host) {
                     self.emit(&batch, &[host]);
                 } else {
-                    batch.pieces.iter().for_each(|&index| self.taken[index] = false);
+                    batch
+                        .pieces
+                        .iter()
+                        .for_each(|&index| self.taken[index] = false);
                 }
                 is_full
             });
@@ -131,7 +202,10 @@ impl<'a> Packer<'a> {
     fn pack_by_rack(&mut self) -> Queue {
         let mut queues = JavaMap::<Queue>::default();
         for (index, piece) in self.pieces.iter().enumerate() {
-            piece.replicas.iter().for_each(|replica| queues.entry(&replica.rack).push_back(index));
+            piece
+                .replicas
+                .iter()
+                .for_each(|replica| queues.entry(&replica.rack).push_back(index));
             if piece.replicas.is_empty() {
                 queues.entry(Replica::DEFAULT_RACK).push_back(index);
             }
@@ -153,11 +227,17 @@ impl<'a> Packer<'a> {
     }
 
     fn pack_anyhow(&mut self, mut leftovers: Queue) {
-        leftovers.iter().for_each(|&index| self.taken[index] = false);
+        leftovers
+            .iter()
+            .for_each(|&index| self.taken[index] = false);
         while !leftovers.is_empty() {
             let batch = self.take(&mut leftovers);
             let pieces = self.pieces;
-            let racks = batch.pieces.iter().flat_map(|&index| pieces[index].replicas).map(|replica| replica.rack.as_str());
+            let racks = batch
+                .pieces
+                .iter()
+                .flat_map(|&index| pieces[index].replicas)
+                .map(|replica| replica.rack.as_str());
             self.emit(&batch, &self.hosts_of(racks));
         }
     }
@@ -177,12 +257,25 @@ impl<'a> Packer<'a> {
     }
 
     fn hosts_of(&self, racks: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-        as_java_set(as_java_set(racks).into_iter().filter_map(|rack| self.hosts_by_rack.get(rack)).flatten().copied())
+        as_java_set(
+            as_java_set(racks)
+                .into_iter()
+                .filter_map(|rack| self.hosts_by_rack.get(rack))
+                .flatten()
+                .copied(),
+        )
     }
 
     fn emit(&mut self, batch: &Batch, hosts: &[&str]) {
         let pieces = batch.pieces.iter().map(|&index| &self.pieces[index]);
-        let files = pieces.map(|piece| FileSplit { path: piece.path.clone(), start: piece.start, len: piece.len });
-        self.plan.push(Split::Combined(files.collect()), &Vec::from_iter(hosts.iter().map(|&host| host.to_owned())));
+        let files = pieces.map(|piece| FileSplit {
+            path: piece.path.clone(),
+            start: piece.start,
+            len: piece.len,
+        });
+        self.plan.push(
+            Split::Combined(files.collect()),
+            &Vec::from_iter(hosts.iter().map(|&host| host.to_owned())),
+        );
     }
 }

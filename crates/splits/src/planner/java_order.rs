@@ -12,7 +12,10 @@ pub(super) struct JavaMap<'a, V> {
 
 impl<V> Default for JavaMap<'_, V> {
     fn default() -> Self {
-        Self { positions: HashMap::new(), entries: Vec::new() }
+        Self {
+            positions: HashMap::new(),
+            entries: Vec::new(),
+        }
     }
 }
 
@@ -28,9 +31,14 @@ impl<'a, V: Default> JavaMap<'a, V> {
 
     /// By bucket, and by age within one. The table doubles whenever it is over three quarters full.
     pub(super) fn into_entries(mut self) -> Vec<(&'a str, V)> {
-        let buckets = (self.entries.len() * 4).div_ceil(3).next_power_of_two().max(INITIAL_BUCKETS);
+        let buckets = (self.entries.len() * 4)
+            .div_ceil(3)
+            .next_power_of_two()
+            .max(INITIAL_BUCKETS);
         self.entries.sort_by_cached_key(|(key, _)| {
-            let hash = key.encode_utf16().fold(0_u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+            let hash = key.encode_utf16().fold(0_u32, |hash, unit| {
+                hash.wrapping_mul(31).wrapping_add(unit.into())
+            });
             (hash ^ hash >> 16) as usize % buckets
         });
         self.entries
@@ -43,5 +51,8 @@ pub(super) fn as_java_set<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&
     for name in names {
         set.entry(name);
     }
-    set.into_entries().into_iter().map(|(name, ())| name).collect()
+    set.into_entries()
+        .into_iter()
+        .map(|(name, ())| name)
+        .collect()
 }

@@ -15,14 +15,24 @@ pub(super) struct Listing {
 
 pub(super) fn list(planner: &Planner<'_>) -> Result<Listing> {
     if planner.filter.is_none()
-        && let Some(class) = planner.conf.get(PATH_FILTER_CLASS)?.filter(|class| !class.trim().is_empty())
+        && let Some(class) = planner
+            .conf
+            .get(PATH_FILTER_CLASS)?
+            .filter(|class| !class.trim().is_empty())
     {
         return Err(Error::JavaFilter(class.trim().into()));
     }
-    let lister = Lister { planner, threads: planner.threads()?, recursive: planner.conf.get_bool(RECURSIVE, false)? };
+    let lister = Lister {
+        planner,
+        threads: planner.threads()?,
+        recursive: planner.conf.get_bool(RECURSIVE, false)?,
+    };
     let matches = lister.match_inputs()?;
     let above = vec![None; matches.iter().filter(|status| status.is_dir()).count()];
-    let files = lister.open_directories(vec![matches], above)?.pop().unwrap_or_default();
+    let files = lister
+        .open_directories(vec![matches], above)?
+        .pop()
+        .unwrap_or_default();
     let listing = lister.keep_files(files)?;
     tracing::info!("Total input files to process : {}", listing.files.len());
     Ok(listing)
@@ -42,16 +52,27 @@ struct Trail {
 
 impl Lister<'_> {
     fn accepts(&self, path: &Path) -> bool {
-        !is_hidden(path) && self.planner.filter.as_ref().is_none_or(|accept| accept(path))
+        !is_hidden(path)
+            && self
+                .planner
+                .filter
+                .as_ref()
+                .is_none_or(|accept| accept(path))
     }
 
     /// What the inputs name, in their order. Every input that names nothing is reported, not just the first.
     fn match_inputs(&self) -> Result<Vec<FileStatus>> {
-        let inputs = self.planner.inputs.clone().map_or_else(|| input_paths(self.planner.conf), Ok)?;
+        let inputs = self
+            .planner
+            .inputs
+            .clone()
+            .map_or_else(|| input_paths(self.planner.conf), Ok)?;
         if inputs.is_empty() {
             return Err(Error::NoInput);
         }
-        let found = parallel::try_map(&inputs, self.threads, |input| Ok(self.planner.file_systems.glob(input)?))?;
+        let found = parallel::try_map(&inputs, self.threads, |input| {
+            Ok(self.planner.file_systems.glob(input)?)
+        })?;
         let mut matches = Vec::new();
         let mut problems = Vec::new();
         for (input, found) in inputs.iter().zip(found) {
@@ -59,30 +80,66 @@ impl Lister<'_> {
                 problems.push(format!("Input path does not exist: {input}"));
                 continue;
             };
-            let (any_found, any_hidden) = (!found.is_empty(), found.iter().any(|status| is_hidden(&status.path)));
+            let (any_found, any_hidden) = (
+                !found.is_empty(),
+                found.iter().any(|status| is_hidden(&status.path)),
+            );
             found.retain(|status| self.accepts(&status.path));
             match (found.is_empty(), any_found, any_hidden) {
                 (false, ..) => append(&mut matches, found),
                 (true, false, _) => problems.push(format!("Input Pattern {input} matches 0 files")),
-                (true, true, true) => problems.push(format!("Input path {input} is hidden: names that start with _ or . are never read")),
-                (true, true, false) => problems.push(format!("Input path {input} is refused by the job's path filter")),
+                (true, true, true) => problems.push(format!(
+                    "Input path {input} is hidden: names that start with _ or . are never read"
+                )),
+                (true, true, false) => problems.push(format!(
+                    "Input path {input} is refused by the job's path filter"
+                )),
             }
         }
-        if problems.is_empty() { Ok(matches) } else { Err(Error::MissingInput(problems)) }
+        if problems.is_empty() {
+            Ok(matches)
+        } else {
+            Err(Error::MissingInput(problems))
+        }
     }
 
     /// Replaces each directory in each of `groups` by its entries. `above` has a trail for each directory.
     ///
     /// All directories of one depth are listed side by side, yet the order is that of a walk depth first.
-    fn open_directories(&self, groups: Vec<Vec<FileStatus>>, above: Vec<Option<Arc<Trail>>>) -> Result<Vec<Vec<FileStatus>>> {
+    fn open_directories(
+        &self,
+        groups: Vec<Vec<FileStatus>>,
+        above: Vec<Option<Arc<Trail>>>,
+    ) -> Result<Vec<Vec<FileStatus>>> {
         if above.is_empty() {
             return Ok(groups);
         }
-        let directories = Vec::from_iter(groups.iter().flatten().filter(|status| status.is_dir()).zip(above));
-        let opened = parallel::try_map(&directories, self.threads, |(directory, above)| self.open_directory(&directory.path, above.clone()))?;
-        let trails = opened.iter().filter(|_| self.recursive).flat_map(|(entries, trail)| entries.iter().filter(|entry| entry.is_dir()).map(|_| trail.clone()));
+        let directories = Vec::from_iter(
+            groups
+                .iter()
+                .flatten()
+                .filter(|status| status.is_dir())
+                .zip(above),
+        );
+        let opened = parallel::try_map(&directories, self.threads, |(directory, above)| {
+            self.open_directory(&directory.path, above.clone())
+        })?;
+        let trails = opened
+            .iter()
+            .filter(|_| self.recursive)
+            .flat_map(|(entries, trail)| {
+                entries
+                    .iter()
+                    .filter(|entry| entry.is_dir())
+                    .map(|_| trail.clone())
+            });
         let trails = Vec::from_iter(trails);
-        let mut contents = self.open_directories(opened.into_iter().map(|(entries, _)| entries).collect(), trails)?.into_iter();
+        let mut contents = self
+            .open_directories(
+                opened.into_iter().map(|(entries, _)| entries).collect(),
+                trails,
+            )?
+            .into_iter();
 
         let splice = |group: Vec<FileStatus>| {
             let mut spliced = Vec::new();
@@ -98,13 +155,22 @@ impl Lister<'_> {
         Ok(groups.into_iter().map(splice).collect())
     }
 
-    fn open_directory(&self, path: &Path, above: Option<Arc<Trail>>) -> Result<(Vec<FileStatus>, Option<Arc<Trail>>)> {
+    fn open_directory(
+        &self,
+        path: &Path,
+        above: Option<Arc<Trail>>,
+    ) -> Result<(Vec<FileStatus>, Option<Arc<Trail>>)> {
         let file_system = self.planner.file_systems.get(path)?;
         let mut trail = None;
         if self.recursive {
             let directory = file_system.resolve_links(path)?;
-            if std::iter::successors(above.as_deref(), |step| step.above.as_deref()).any(|step| step.directory == directory) {
-                return Err(Error::Unreadable { path: path.clone(), reason: "it leads back to a directory above it" });
+            if std::iter::successors(above.as_deref(), |step| step.above.as_deref())
+                .any(|step| step.directory == directory)
+            {
+                return Err(Error::Unreadable {
+                    path: path.clone(),
+                    reason: "it leads back to a directory above it",
+                });
             }
             trail = Some(Arc::new(Trail { directory, above }));
         }
@@ -118,21 +184,39 @@ impl Lister<'_> {
         let skip_directories = self.planner.conf.get_bool(IGNORE_SUBDIRECTORIES, false)?;
         for status in &mut files {
             if let Some(name) = self.planner.directory_member.filter(|_| status.is_dir())
-                && let Some(member) = self.planner.file_systems.get(&status.path)?.find(&status.path.child(name))?
+                && let Some(member) = self
+                    .planner
+                    .file_systems
+                    .get(&status.path)?
+                    .find(&status.path.child(name))?
             {
                 *status = member;
             }
-            let unreadable = |reason| Err(Error::Unreadable { path: status.path.clone(), reason });
+            let unreadable = |reason| {
+                Err(Error::Unreadable {
+                    path: status.path.clone(),
+                    reason,
+                })
+            };
             match status.kind {
-                FileKind::Directory if !skip_directories => return Err(Error::Subdirectory(status.path.clone())),
+                FileKind::Directory if !skip_directories => {
+                    return Err(Error::Subdirectory(status.path.clone()));
+                }
                 FileKind::Symlink => return unreadable("it is a link that cannot be followed"),
-                FileKind::Special => return unreadable("it is a pipe or a device; save its contents to a file first"),
+                FileKind::Special => {
+                    return unreadable(
+                        "it is a pipe or a device; save its contents to a file first",
+                    );
+                }
                 FileKind::File | FileKind::Directory => {}
             }
         }
         let listed = files.len();
         files.retain(FileStatus::is_file);
-        Ok(Listing { skipped_directories: listed - files.len(), files })
+        Ok(Listing {
+            skipped_directories: listed - files.len(),
+            files,
+        })
     }
 }
 
@@ -142,5 +226,9 @@ fn is_hidden(path: &Path) -> bool {
 
 /// Spares the usual job, with one big directory, a copy of its listing.
 fn append(all: &mut Vec<FileStatus>, mut more: Vec<FileStatus>) {
-    if all.is_empty() { *all = more } else { all.append(&mut more) }
+    if all.is_empty() {
+        *all = more
+    } else {
+        all.append(&mut more)
+    }
 }

@@ -35,7 +35,16 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// A planner for the job that `conf` describes, that takes every file to be splittable.
     pub fn new(conf: &'a Configuration, file_systems: &'a FileSystems) -> Self {
-        Self { conf, file_systems, api: None, inputs: None, filter: None, splittable: Box::new(|_| true), min_split_size: 1, directory_member: None }
+        Self {
+            conf,
+            file_systems,
+            api: None,
+            inputs: None,
+            filter: None,
+            splittable: Box::new(|_| true),
+            min_split_size: 1,
+            directory_member: None,
+        }
     }
 
     /// Acts as `api`, not as [`Api::of`] the configuration.
@@ -90,7 +99,10 @@ impl<'a> Planner<'a> {
         self.plan_with(combine::plan)
     }
 
-    fn plan_with(&self, fill: fn(&Self, Vec<FileStatus>, &mut SplitPlan) -> Result<()>) -> Result<SplitPlan> {
+    fn plan_with(
+        &self,
+        fill: fn(&Self, Vec<FileStatus>, &mut SplitPlan) -> Result<()>,
+    ) -> Result<SplitPlan> {
         let mut plan = SplitPlan::new(self.api.map_or_else(|| Api::of(self.conf), Ok)?);
         let listing = listing::list(self)?;
         plan.input_files = Some(listing.files.len() + listing.skipped_directories);
@@ -98,12 +110,14 @@ impl<'a> Planner<'a> {
         Ok(plan)
     }
 
-    /// Hadoop's default of one thread is taken as no choice made, since here the order of the files does
-    /// not depend on the count.
+    /// One for each core, unless the user chose. Hadoop's default is one, but its order of files depends
+    /// on the count, and ours does not.
     fn threads(&self) -> Result<usize> {
-        Ok(match non_negative(self.conf, LISTING_THREADS, 1)? {
-            0 | 1 => std::thread::available_parallelism().map_or(1, NonZero::get),
-            chosen => chosen as usize,
+        Ok(match self.conf.origin(LISTING_THREADS) {
+            Some(origin) if !origin.is_default() => {
+                non_negative(self.conf, LISTING_THREADS, 1)? as usize
+            }
+            _ => std::thread::available_parallelism().map_or(1, NonZero::get),
         })
     }
 
@@ -114,10 +128,19 @@ impl<'a> Planner<'a> {
         for run in files.chunk_by(|a, b| a.path.is_on_same_store(&b.path)) {
             let file_system = self.file_systems.get(&run[0].path)?;
             blocks.append(&mut parallel::try_map(run, threads, |file| {
-                let blocks = if file.len == 0 { Vec::new() } else { file_system.block_locations(file)? };
-                let covered = blocks.iter().try_fold(0, |end, block| (block.offset == end).then(|| end + block.len));
+                let blocks = if file.len == 0 {
+                    Vec::new()
+                } else {
+                    file_system.block_locations(file)?
+                };
+                let covered = blocks.iter().try_fold(0, |end, block| {
+                    (block.offset == end).then(|| end + block.len)
+                });
                 if covered.is_none_or(|end| end < file.len) {
-                    return Err(Error::Unreadable { path: file.path.clone(), reason: "its blocks no longer cover it; it may have been replaced" });
+                    return Err(Error::Unreadable {
+                        path: file.path.clone(),
+                        reason: "its blocks no longer cover it; it may have been replaced",
+                    });
                 }
                 Ok(blocks)
             })?);
@@ -128,6 +151,10 @@ impl<'a> Planner<'a> {
     /// Refuses a plan of about `count` splits before any memory is spent on it.
     fn check_split_count(&self, count: u64) -> Result<()> {
         let limit = non_negative(self.conf, MAX_SPLITS, DEFAULT_MAX_SPLITS)?.min(i32::MAX as u64);
-        if count > limit { Err(Error::TooManySplits { limit }) } else { Ok(()) }
+        if count > limit {
+            Err(Error::TooManySplits { limit })
+        } else {
+            Ok(())
+        }
     }
 }
