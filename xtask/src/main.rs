@@ -1,5 +1,6 @@
 //! Repository tasks: `cargo xtask --help`.
 
+mod bench;
 mod cluster;
 mod hadoop;
 mod process;
@@ -20,6 +21,8 @@ enum Task {
     Cluster(cluster::Args),
     /// Run the tests in tests/cluster beside a real cluster
     ClusterTests(suite::Args),
+    /// Race howdah against its peers, and run the Criterion benchmarks
+    Bench(bench::Args),
     /// Check the dependencies between crates, and that every test and benchmark is declared
     Tidy,
 }
@@ -29,6 +32,7 @@ fn main() -> Result<ExitCode> {
         Task::Interop(args) => suite::interop(&args)?,
         Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests(args) => suite::cluster(&args)?,
+        Task::Bench(args) => bench::run(&args)?,
         Task::Tidy => tidy::run()?,
     }
     Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -79,18 +79,22 @@ pub(crate) fn cargo() -> Command {
 
 /// Runs `command`, which must succeed.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
-    output(command.stdout(Stdio::inherit())).map(drop)
+    finish(command).map(drop)
 }
 
 /// Runs `command`, which must succeed, and returns what it printed.
 pub(crate) fn output(command: &mut Command) -> Result<String> {
+    Ok(String::from_utf8(finish(command.stdout(Stdio::piped()))?)?)
+}
+
+fn finish(command: &mut Command) -> Result<Vec<u8>> {
     let program = command.get_program().display().to_string();
-    let output = command.stderr(Stdio::inherit()).output();
+    let output = command.spawn().and_then(Child::wait_with_output);
     let output = output.with_context(|| format!("cannot run {program}: is it installed?"))?;
     ensure!(
         output.status.success(),
         "{program} failed ({})",
         output.status
     );
-    Ok(String::from_utf8(output.stdout)?)
+    Ok(output.stdout)
 }

@@ -1,0 +1,167 @@
+//! `cargo xtask bench`: races howdah against its peers, whole process against whole process.
+
+mod input;
+mod measure;
+mod programs;
+mod race;
+mod report;
+mod rows;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{fs, iter, thread};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use tempfile::TempDir;
+
+use crate::process::{self, cargo};
+use programs::Program;
+use race::Race;
+use report::Outcome;
+use rows::{ROWS, Row};
+
+/// The row that runs `benches/benches/` rather than a race.
+const CRITERION: &str = "criterion";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// What to run [default: all but the rows on disk]
+    #[arg(value_name = "ROW", value_parser = row_names())]
+    rows: Vec<String>,
+    /// Race only these peers
+    #[arg(long, value_delimiter = ',')]
+    peers: Option<Vec<Program>>,
+    /// Runs of each program: fewer once it has had 30 s, more if it takes milliseconds
+    #[arg(long, default_value = "3")]
+    runs: NonZeroUsize,
+    /// Multiply the size of every input
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// Time this executable instead of building one
+    #[arg(long, value_name = "PATH")]
+    howdah: Option<PathBuf>,
+    /// Keep the generated inputs here, and use those that are here already (not for the rows on disk)
+    #[arg(long, value_name = "DIR")]
+    keep_data: Option<PathBuf>,
+    /// The memory file system to race on
+    #[arg(long, value_name = "DIR", default_value = "/dev/shm")]
+    tmpfs: PathBuf,
+    /// Passed to Criterion, such as a name to select
+    #[arg(last = true)]
+    criterion_args: Vec<String>,
+}
+
+fn row_names() -> PossibleValuesParser {
+    let races = ROWS
+        .iter()
+        .map(|row| PossibleValue::new(row.name).help(row.title));
+    let criterion = PossibleValue::new(CRITERION).help("The Criterion benchmarks of single crates");
+    PossibleValuesParser::new(races.chain([criterion]))
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let selected = |name: &str, by_default| {
+        (args.rows.is_empty() && by_default) || args.rows.iter().any(|row| row == name)
+    };
+    // First, so that the tables are the last thing printed.
+    if selected(CRITERION, true) {
+        process::run(
+            cargo()
+                .args(["bench", "--package=howdah-benches", "--"])
+                .args(&args.criterion_args),
+        )?;
+    }
+    let rows: Vec<_> = ROWS
+        .iter()
+        .filter(|row| selected(row.name, !row.on_disk))
+        .collect();
+    if rows.is_empty() {
+        Ok(())
+    } else {
+        race_all(&rows, args)
+    }
+}
+
+fn race_all(rows: &[&'static Row], args: &Args) -> Result<()> {
+    let howdah = match &args.howdah {
+        Some(path) => path
+            .canonicalize()
+            .with_context(|| format!("cannot find {}", path.display()))?,
+        None => build_release("howdah-cli", "howdah")?,
+    };
+    let cores = thread::available_parallelism()?.get() as u64;
+    let outcomes = rows
+        .iter()
+        .map(|row| race(row, &howdah, cores, args))
+        .collect::<Result<Vec<_>>>()?;
+
+    println!("{cores} cores; {}.", programs::versions());
+    if args.scale != 1.0 {
+        println!(
+            "Inputs are {} times the stated sizes, which the goals are for.",
+            args.scale
+        );
+    }
+    println!();
+    report::print_times(&outcomes);
+    println!();
+    report::print_goals(&outcomes);
+    let failed = outcomes
+        .iter()
+        .flat_map(|outcome| &outcome.entries)
+        .any(|entry| entry.failed);
+    ensure!(
+        !failed,
+        "a program failed or gave different output; the reason is above the tables"
+    );
+    Ok(())
+}
+
+fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Outcome> {
+    let work = work_dir(&if row.on_disk {
+        process::target_dir()?
+    } else {
+        args.tmpfs.canonicalize()?
+    })?;
+    let data = args
+        .keep_data
+        .as_deref()
+        .filter(|_| !row.on_disk)
+        .unwrap_or(work.path());
+    fs::create_dir_all(data)?;
+    let input = row.input.scaled(args.scale);
+    let race = Race {
+        row,
+        howdah,
+        cores,
+        input: &input.provide(&data.canonicalize()?)?,
+        input_bytes: input.bytes(),
+        work: work.path(),
+    };
+    let wanted = |peer: &Program| args.peers.as_ref().is_none_or(|peers| peers.contains(peer));
+    let peers = row.peers.iter().copied().filter(wanted);
+    let entries = race.run(iter::once(Program::Howdah).chain(peers), args.runs.get());
+    Ok(Outcome {
+        row,
+        input_bytes: input.bytes(),
+        entries,
+    })
+}
+
+fn work_dir(parent: &Path) -> Result<TempDir> {
+    // The default name starts with a dot, which Hadoop's listings treat as hidden.
+    Ok(TempDir::with_prefix_in("howdah-bench-", parent)?)
+}
+
+fn build_release(package: &str, executable: &str) -> Result<PathBuf> {
+    process::run(cargo().args([
+        "build",
+        "--release",
+        "--package",
+        package,
+        "--bin",
+        executable,
+    ]))?;
+    Ok(process::target_dir()?.join("release").join(executable))
+}

@@ -1,0 +1,318 @@
+//! How each program is installed, tuned and started. The peers' own code is in `benches/peers/`.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt};
+
+use anyhow::{Context, Result, bail};
+
+use super::race::Race;
+use super::rows::Job;
+use crate::hadoop;
+use crate::process::{self, cached, root};
+
+const DUCKDB: &str = "duckdb==2.0.1";
+const POLARS: &str = "polars==2.2.0";
+const SPARK: &str = "pyspark==4.3.0";
+
+/// Enough that no Java peer spends its time collecting garbage.
+const JAVA_HEAP: &str = "6g";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Program {
+    #[value(skip)]
+    Howdah,
+    #[value(name = "one-core")]
+    HowdahOneCore,
+    #[value(name = "duckdb")]
+    DuckDb,
+    Polars,
+    Coreutils,
+    Spark,
+    Hadoop,
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Howdah => "howdah",
+            Self::HowdahOneCore => "howdah on one core",
+            Self::DuckDb => "DuckDB",
+            Self::Polars => "Polars",
+            Self::Coreutils => "coreutils",
+            Self::Spark => "Spark",
+            Self::Hadoop => "Hadoop",
+        })
+    }
+}
+
+/// The releases of the peers that are installed here.
+pub(super) fn versions() -> String {
+    format!("Hadoop {}, {DUCKDB}, {POLARS}, {SPARK}", hadoop::VERSION).replace("==", " ")
+}
+
+/// What one run is given.
+pub(super) struct Run<'a> {
+    pub(super) race: &'a Race<'a>,
+    /// A directory that does not exist yet. Its visible files, in name order, are the result.
+    pub(super) output: &'a Path,
+    /// An empty directory beside the output, and the working directory.
+    pub(super) scratch: &'a Path,
+}
+
+impl Program {
+    /// Whether the program prints its own time in seconds, because its start-up is not to count.
+    pub(super) fn times_itself(self, job: Job) -> bool {
+        self == Self::Hadoop && job == Job::Splits
+    }
+
+    /// The command for `run`, installing the program first if need be. Its standard output goes
+    /// to `printed`, unless that is the result.
+    pub(super) fn command(self, run: &Run, printed: File) -> Result<Command> {
+        let mut command = match self {
+            Self::Howdah => howdah(Command::new(run.race.howdah), run)?,
+            Self::HowdahOneCore => howdah(on_one_core(run.race.howdah)?, run)?,
+            Self::DuckDb => python(DUCKDB, "duckdb_job.py", run)?,
+            Self::Polars => python(POLARS, "polars_job.py", run)?,
+            Self::Coreutils => coreutils(run)?,
+            Self::Spark => spark(run)?,
+            Self::Hadoop => hadoop(run)?,
+        };
+        // The developer's own cluster must not be the one that runs the job.
+        for (name, _) in env::vars_os() {
+            if name.to_string_lossy().starts_with("HADOOP_") {
+                command.env_remove(name);
+            }
+        }
+        let prints_result = self == Self::Coreutils || run.race.row.job == Job::List;
+        command.stdout(if prints_result {
+            File::create(run.output_file()?)?
+        } else {
+            printed
+        });
+        command.current_dir(run.scratch).env("LC_ALL", "C");
+        Ok(command)
+    }
+}
+
+impl Run<'_> {
+    /// The job's name in `howdah run` and in the peers' scripts.
+    fn stock_job(&self) -> Result<&'static str> {
+        match self.race.row.job {
+            Job::WordCount => Ok("wordcount"),
+            Job::Sort => Ok("sort"),
+            job => bail!("this program has no {job:?} job"),
+        }
+    }
+
+    /// The output of a program that writes one file.
+    fn output_file(&self) -> Result<PathBuf> {
+        fs::create_dir(self.output)?;
+        Ok(self.output.join("part"))
+    }
+
+    fn add_streaming_options(&self, command: &mut Command) {
+        command
+            .arg("-files")
+            .arg(format!("{0}/map.awk,{0}/reduce.awk", peers().display()));
+        command.args(["-mapper", "awk -f map.awk", "-reducer", "awk -f reduce.awk"]);
+        command
+            .arg("-input")
+            .arg(self.race.input)
+            .arg("-output")
+            .arg(self.output);
+    }
+}
+
+fn peers() -> PathBuf {
+    root().join("benches/peers")
+}
+
+fn howdah(mut command: Command, run: &Run) -> Result<Command> {
+    match run.race.row.job {
+        Job::WordCount | Job::Sort => {
+            command.args(["run", run.stock_job()?]);
+            if let Some(budget) = run.race.row.budget_mib {
+                command.arg(format!("-Dhowdah.memory={budget}m"));
+                command.arg(format!("-Dhadoop.tmp.dir={}", run.scratch.display()));
+            }
+            command.args([run.race.input, run.output]);
+        }
+        Job::Streaming => run.add_streaming_options(command.arg("streaming")),
+        Job::Splits => {
+            command
+                .args(["splits", "--write"])
+                .args([run.output, run.race.input]);
+        }
+        Job::List => {
+            command.args(["fs", "-ls"]).arg(run.race.input);
+        }
+    }
+    Ok(command)
+}
+
+fn on_one_core(program: &Path) -> Result<Command> {
+    let status = fs::read_to_string("/proc/self/status").context("the one-core run needs Linux")?;
+    let allowed = status
+        .lines()
+        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"));
+    let first = allowed.and_then(|list| list.trim().split([',', '-']).next());
+    let mut command = Command::new("taskset");
+    command
+        .args(["--cpu-list", first.context("no core is allowed")?])
+        .arg(program);
+    Ok(command)
+}
+
+fn coreutils(run: &Run) -> Result<Command> {
+    let buffer = run
+        .race
+        .row
+        .budget_mib
+        .map_or("40%".to_owned(), |budget| format!("{budget}M"));
+    let sort = format!("sort -S {buffer} --parallel={} -T .", run.race.cores);
+    let pipeline = match run.race.row.job {
+        Job::Sort => format!(r#"exec {sort} "$1""#),
+        Job::WordCount => {
+            format!(r#"tr ' ' '\n' <"$1" | {sort} | uniq -c | awk '{{ print $2 "\t" $1 }}'"#)
+        }
+        Job::Streaming => format!(r#"awk -f "$2/map.awk" "$1" | {sort} | awk -f "$2/reduce.awk""#),
+        job => bail!("coreutils has no {job:?} job"),
+    };
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", &pipeline, "sh"])
+        .arg(run.race.input)
+        .arg(peers());
+    Ok(command)
+}
+
+/// The `bin` directory of a virtual environment that has `requirement`.
+fn python_environment(requirement: &str) -> Result<PathBuf> {
+    let dir = cached(&requirement.replace("==", "-"), |dir| {
+        eprintln!("Installing {requirement} from PyPI");
+        process::run(Command::new("python3").args(["-m", "venv"]).arg(dir))?;
+        process::run(Command::new(dir.join("bin/pip")).args(["install", "--quiet", requirement]))
+    })?;
+    Ok(dir.join("bin"))
+}
+
+fn python(requirement: &str, script: &str, run: &Run) -> Result<Command> {
+    let mut command = Command::new(python_environment(requirement)?.join("python"));
+    command
+        .arg(peers().join(script))
+        .arg(run.stock_job()?)
+        .arg(run.race.input)
+        .arg(run.output_file()?);
+    command.args(run.race.row.budget_mib.map(|budget| format!("{budget}MiB")));
+    Ok(command)
+}
+
+fn spark(run: &Run) -> Result<Command> {
+    let bin = python_environment(SPARK)?;
+    let mut command = Command::new(bin.join("spark-submit"));
+    command
+        .env("PYSPARK_PYTHON", bin.join("python"))
+        .env("PYSPARK_DRIVER_PYTHON", bin.join("python"));
+    command
+        .env("SPARK_LOCAL_IP", "127.0.0.1")
+        .env("SPARK_LOCAL_DIRS", run.scratch);
+    command.arg(format!("--master=local[{}]", run.race.cores));
+    command.args([
+        "--driver-memory",
+        JAVA_HEAP,
+        "--driver-java-options",
+        "-XX:+UseParallelGC",
+    ]);
+    for setting in [
+        &format!("spark.sql.shuffle.partitions={}", run.race.cores),
+        "spark.shuffle.compress=false",
+        "spark.ui.enabled=false",
+    ] {
+        command.args(["--conf", setting]);
+    }
+    command
+        .arg(peers().join("spark_job.py"))
+        .arg(run.stock_job()?)
+        .args([run.race.input, run.output]);
+    Ok(command)
+}
+
+fn hadoop(run: &Run) -> Result<Command> {
+    let mut command = Command::new("java");
+    command
+        .arg(format!("-Xmx{JAVA_HEAP}"))
+        .arg("-XX:+UseParallelGC");
+    command
+        .arg("-cp")
+        .arg(hadoop::compile(&peers(), &hadoop::client_class_path()?)?);
+    match run.race.row.job {
+        Job::WordCount | Job::Sort => {
+            command
+                .arg("HadoopJob")
+                .args(hadoop_tuning(run))
+                .arg(run.stock_job()?);
+            command.args([run.race.input, run.output]);
+        }
+        Job::Streaming => {
+            command
+                .arg("org.apache.hadoop.streaming.HadoopStreaming")
+                .args(hadoop_tuning(run));
+            run.add_streaming_options(&mut command);
+        }
+        Job::Splits => {
+            command
+                .arg("HadoopSplits")
+                .arg(run.race.cores.to_string())
+                .args([run.race.input, run.output]);
+        }
+        Job::List => {
+            command
+                .args(["org.apache.hadoop.fs.FsShell", "-ls"])
+                .arg(run.race.input);
+        }
+    }
+    Ok(command)
+}
+
+/// A task on every core, each map with a buffer that it fills once; no checksum files, no idle polling.
+fn hadoop_tuning(run: &Run) -> Vec<String> {
+    let split_bytes = run
+        .race
+        .input_bytes
+        .div_ceil(run.race.cores)
+        .clamp(1 << 20, 128 << 20);
+    // A record takes 16 bytes more in the buffer, which is most of what a word takes.
+    let growth = if run.race.row.job == Job::Sort { 2 } else { 5 };
+    let settings = [
+        (
+            "mapreduce.local.map.tasks.maximum",
+            run.race.cores.to_string(),
+        ),
+        (
+            "mapreduce.local.reduce.tasks.maximum",
+            run.race.cores.to_string(),
+        ),
+        ("fs.local.block.size", split_bytes.to_string()),
+        (
+            "mapreduce.task.io.sort.mb",
+            ((split_bytes * growth) >> 20).to_string(),
+        ),
+        ("mapreduce.map.sort.spill.percent", "0.99".to_owned()),
+        ("mapreduce.task.io.sort.factor", "100".to_owned()),
+        ("mapreduce.reduce.input.buffer.percent", "0.7".to_owned()),
+        ("mapreduce.client.completion.pollinterval", "10".to_owned()),
+        (
+            "mapreduce.client.progressmonitor.pollinterval",
+            "10".to_owned(),
+        ),
+        ("io.file.buffer.size", "131072".to_owned()),
+        ("fs.file.impl", "FastLocalFileSystem".to_owned()),
+        ("hadoop.tmp.dir", run.scratch.display().to_string()),
+    ];
+    settings
+        .iter()
+        .map(|(key, value)| format!("-D{key}={value}"))
+        .collect()
+}
