@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use crate::process;
 
-/// Text is not scaled below this.
+/// Inputs are not scaled below these.
 const MIN_TEXT_BYTES: u64 = 10_000;
+const MIN_FILES: u64 = 10;
 
 /// How much shorter than its nominal size a file of a tree may be: under half a local block, so that
 /// lengths vary and the number of splits does not.
@@ -38,7 +39,7 @@ impl Input {
                 file_bytes,
             } => Self::Tree {
                 dirs,
-                files: scaled(files, dirs),
+                files: scaled(files, MIN_FILES),
                 file_bytes,
             },
         }

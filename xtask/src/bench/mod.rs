@@ -119,11 +119,12 @@ fn race_all(rows: &[&'static Row], args: &Args) -> Result<()> {
 }
 
 fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Outcome> {
-    let work = work_dir(&if row.on_disk {
+    let medium = if row.on_disk {
         process::target_dir()?
     } else {
         args.tmpfs.canonicalize()?
-    })?;
+    };
+    let work = TempDir::with_prefix_in("howdah-bench-", medium)?;
     let data = args
         .keep_data
         .as_deref()
@@ -147,11 +148,6 @@ fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Out
         input_bytes: input.bytes(),
         entries,
     })
-}
-
-fn work_dir(parent: &Path) -> Result<TempDir> {
-    // The default name starts with a dot, which Hadoop's listings treat as hidden.
-    Ok(TempDir::with_prefix_in("howdah-bench-", parent)?)
 }
 
 fn build_release(package: &str, executable: &str) -> Result<PathBuf> {
