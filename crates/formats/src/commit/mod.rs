@@ -1,0 +1,66 @@
+//! Turning what tasks wrote into a job's output, or into nothing.
+
+mod atomic;
+mod file_output;
+mod lease;
+mod null;
+
+use std::sync::Arc;
+
+use howdah_fs::Path;
+
+pub use atomic::AtomicCommitter;
+pub use file_output::FileOutputCommitter;
+pub use null::NullCommitter;
+
+use crate::{FormatContext, Result};
+
+const SUCCESS_MARKER: &str = "_SUCCESS";
+
+/// Decides where task attempts write, and which of that becomes the job's output.
+///
+/// A job calls [`setup_job`](Self::setup_job), runs its attempts, and once they have all stopped calls
+/// [`commit_job`](Self::commit_job). If any step fails it calls [`abort_job`](Self::abort_job), which
+/// is safe at any stage. Attempts are named by their ids, and may use the committer side by side.
+/// At most one attempt of each task may commit.
+pub trait Committer: Send + Sync {
+    /// Prepares the output, so that one that cannot be written fails the job before any work.
+    fn setup_job(&self) -> Result<()>;
+
+    /// Where `attempt` puts its part file and any side files; `None` if the job has no output
+    /// directory. Whoever first writes there makes it, so an attempt with no output costs nothing.
+    fn work_dir(&self, attempt: &str) -> Option<Path>;
+
+    /// Called before `attempt` runs.
+    fn setup_task(&self, _attempt: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether `attempt` wrote anything.
+    fn needs_task_commit(&self, attempt: &str) -> Result<bool>;
+
+    /// Makes the files of `attempt`, all closed, part of the job's output.
+    fn commit_task(&self, attempt: &str) -> Result<()>;
+
+    /// Removes the files of `attempt`.
+    fn abort_task(&self, attempt: &str) -> Result<()>;
+
+    /// Publishes what the tasks committed.
+    fn commit_job(&self) -> Result<()>;
+
+    /// Removes what the job wrote, and nothing else.
+    fn abort_job(&self) -> Result<()>;
+}
+
+/// The committer for a job whose tasks all run in this process: [`AtomicCommitter`] where the store
+/// can rename a directory in one step, else [`FileOutputCommitter`], or [`NullCommitter`] if the
+/// job has no output directory.
+pub fn local_committer(context: &FormatContext) -> Result<Arc<dyn Committer>> {
+    Ok(match context.output_dir()? {
+        None => Arc::new(NullCommitter),
+        Some(output) if context.file_systems.get(&output)?.has_atomic_rename() => {
+            Arc::new(AtomicCommitter::new(context)?)
+        }
+        Some(_) => Arc::new(FileOutputCommitter::new(context)?),
+    })
+}
