@@ -29,11 +29,15 @@ const LAYERS: &[&str] = &[
     "howdah-cli",
 ];
 
+/// Crates below it that a crate must still not use.
+const MUST_NOT_USE: &[(&str, &str)] = &[
+    ("howdah-codec", "howdah-writable"),
+    ("howdah-splits", "howdah-codec"),
+    ("howdah-shuffle", "howdah-conf"),
+];
+
 /// What a crate must not bring in, even by way of another, with its default features.
-const MUST_NOT_KNOW: &[(&str, &[&str])] = &[
-    ("howdah-codec", &["howdah-writable"]),
-    ("howdah-splits", &["howdah-codec"]),
-    ("howdah-shuffle", &["howdah-conf"]),
+const MUST_NOT_BRING: &[(&str, &[&str])] = &[
     ("howdah-job", &["howdah-shuffle"]),
     ("howdah-streaming", &["howdah-runner"]),
     ("howdah-rpc", &["howdah-shuffle"]),
@@ -123,12 +127,16 @@ fn check_edges(name: &str, direct: &[&str], all: &[&str]) -> Vec<String> {
             file!()
         )];
     };
-    let upward = LAYERS[layer..]
+    let is_forbidden =
+        |used: &&&str| LAYERS[layer..].contains(used) || MUST_NOT_USE.contains(&(name, used));
+    let used = direct
         .iter()
-        .filter(|above| direct.contains(above));
-    let upward = upward.map(|above| format!("{name} uses {above}, which is not below it"));
+        .filter(is_forbidden)
+        .map(|used| format!("{name} must not use {used}"));
 
-    let rules = MUST_NOT_KNOW.iter().filter(|(subject, _)| *subject == name);
+    let rules = MUST_NOT_BRING
+        .iter()
+        .filter(|(subject, _)| *subject == name);
     let heavy = if NETWORKED.contains(&name) {
         &[]
     } else {
@@ -138,7 +146,7 @@ fn check_edges(name: &str, direct: &[&str], all: &[&str]) -> Vec<String> {
     let brought = banned.filter(|banned| all.contains(banned));
     let brought = brought
         .map(|banned| format!("{name} brings in {banned}: see `cargo tree -p {name} -i {banned}`"));
-    upward.chain(brought).collect()
+    used.chain(brought).collect()
 }
 
 #[cfg(test)]
@@ -162,6 +170,7 @@ mod tests {
             count("howdah-job", &["howdah-formats"], &["howdah-shuffle"]),
             1
         );
+        assert_eq!(count("howdah-splits", &["howdah-codec"], &[]), 1);
         assert_eq!(count("howdah-new", &[], &[]), 1);
     }
 }

@@ -44,31 +44,29 @@ impl Writer {
 }
 
 impl Compress for Writer {
-    // Empty input gives no block at all. Hadoop writes an empty block, but also stops reading at one,
-    // so it would lose whatever was appended later.
-    fn feed(
-        &mut self,
-        input: &[u8],
-        _last: bool,
-        output: &mut Vec<u8>,
-    ) -> Result<(), LibraryError> {
-        for block in input.chunks(BLOCK_SIZE) {
-            let length = match &mut self.snappy {
-                Some(encoder) => {
-                    let room = snap::raw::max_compress_len(block.len());
-                    encoder.compress(block, at_least(&mut self.chunk, room))?
-                }
-                None => {
-                    let room = lz4_flex::block::get_maximum_output_size(block.len());
-                    lz4_flex::block::compress_into(block, at_least(&mut self.chunk, room))
-                        .map_err(|error| error.to_string())?
-                }
-            };
-            output.extend_from_slice(&(block.len() as u32).to_be_bytes());
-            output.extend_from_slice(&(length as u32).to_be_bytes());
-            output.extend_from_slice(&self.chunk[..length]);
-        }
-        Ok(())
+    fn take(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<usize, LibraryError> {
+        let block = &input[..input.len().min(BLOCK_SIZE)];
+        let length = match &mut self.snappy {
+            Some(encoder) => {
+                let room = snap::raw::max_compress_len(block.len());
+                encoder.compress(block, at_least(&mut self.chunk, room))?
+            }
+            None => {
+                let room = lz4_flex::block::get_maximum_output_size(block.len());
+                lz4_flex::block::compress_into(block, at_least(&mut self.chunk, room))
+                    .map_err(|error| error.to_string())?
+            }
+        };
+        output.extend_from_slice(&(block.len() as u32).to_be_bytes());
+        output.extend_from_slice(&(length as u32).to_be_bytes());
+        output.extend_from_slice(&self.chunk[..length]);
+        Ok(block.len())
+    }
+
+    // An empty stream gets no block at all. Hadoop writes an empty block, but also stops reading at
+    // one, so it would lose whatever was appended later.
+    fn end(&mut self, _output: &mut Vec<u8>) -> Result<bool, LibraryError> {
+        Ok(true)
     }
 
     fn reset(&mut self) -> bool {

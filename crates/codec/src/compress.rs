@@ -1,6 +1,8 @@
 //! Compression of every codec behind one incremental interface.
 
 use flate2::FlushCompress;
+#[cfg(feature = "zstd")]
+use zstd::stream::raw::{self, Operation};
 
 use crate::{Codec, Error, blocks};
 
@@ -62,7 +64,7 @@ impl Compressor {
     /// Adds `input` to the current stream, and ends that stream if this is its `last` piece.
     pub(crate) fn feed(
         &mut self,
-        input: &[u8],
+        mut input: &[u8],
         last: bool,
         output: &mut Vec<u8>,
     ) -> Result<(), Error> {
@@ -70,9 +72,11 @@ impl Compressor {
             Some(state) => state,
             None => self.start()?,
         };
-        state
-            .feed(input, last, output)
-            .map_err(|reason| Error::library(self.codec, reason))?;
+        let failed = |reason| Error::library(self.codec, reason);
+        while !input.is_empty() {
+            input = &input[state.take(input, output).map_err(failed)?..];
+        }
+        while last && !state.end(output).map_err(failed)? {}
         if !last || state.reset() {
             self.state = Some(state);
         }
@@ -107,34 +111,33 @@ pub(crate) type LibraryError = Box<dyn std::error::Error>;
 
 /// One library's compressor.
 pub(crate) trait Compress: Send {
-    /// Takes all of `input`, appending whatever is ready to `output`; ends the stream if `last`.
-    fn feed(&mut self, input: &[u8], last: bool, output: &mut Vec<u8>) -> Result<(), LibraryError>;
+    /// Takes some of `input`, which is not empty, and appends whatever is ready to `output`.
+    /// Returns how much it took.
+    fn take(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<usize, LibraryError>;
+
+    /// Appends more of the stream's end to `output`, and says whether that was all.
+    fn end(&mut self, output: &mut Vec<u8>) -> Result<bool, LibraryError>;
 
     /// Prepares for another stream, or returns false if only a new compressor can.
     fn reset(&mut self) -> bool;
 }
 
+/// The libraries write only into a vector's spare capacity.
+fn with_room(output: &mut Vec<u8>) -> &mut Vec<u8> {
+    output.reserve(OUTPUT_STEP);
+    output
+}
+
 impl Compress for flate2::Compress {
-    fn feed(
-        &mut self,
-        mut input: &[u8],
-        last: bool,
-        output: &mut Vec<u8>,
-    ) -> Result<(), LibraryError> {
-        let flush = if last {
-            FlushCompress::Finish
-        } else {
-            FlushCompress::None
-        };
-        while last || !input.is_empty() {
-            output.reserve(OUTPUT_STEP);
-            let before = self.total_in();
-            if self.compress_vec(input, output, flush)? == flate2::Status::StreamEnd {
-                break;
-            }
-            input = &input[(self.total_in() - before) as usize..];
-        }
-        Ok(())
+    fn take(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<usize, LibraryError> {
+        let before = self.total_in();
+        self.compress_vec(input, with_room(output), FlushCompress::None)?;
+        Ok((self.total_in() - before) as usize)
+    }
+
+    fn end(&mut self, output: &mut Vec<u8>) -> Result<bool, LibraryError> {
+        let status = self.compress_vec(&[], with_room(output), FlushCompress::Finish)?;
+        Ok(status == flate2::Status::StreamEnd)
     }
 
     fn reset(&mut self) -> bool {
@@ -144,26 +147,15 @@ impl Compress for flate2::Compress {
 }
 
 impl Compress for bzip2::Compress {
-    fn feed(
-        &mut self,
-        mut input: &[u8],
-        last: bool,
-        output: &mut Vec<u8>,
-    ) -> Result<(), LibraryError> {
-        while last || !input.is_empty() {
-            let action = if input.is_empty() {
-                bzip2::Action::Finish
-            } else {
-                bzip2::Action::Run
-            };
-            output.reserve(OUTPUT_STEP);
-            let before = self.total_in();
-            if self.compress_vec(input, output, action)? == bzip2::Status::StreamEnd {
-                break;
-            }
-            input = &input[(self.total_in() - before) as usize..];
-        }
-        Ok(())
+    fn take(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<usize, LibraryError> {
+        let before = self.total_in();
+        self.compress_vec(input, with_room(output), bzip2::Action::Run)?;
+        Ok((self.total_in() - before) as usize)
+    }
+
+    fn end(&mut self, output: &mut Vec<u8>) -> Result<bool, LibraryError> {
+        let status = self.compress_vec(&[], with_room(output), bzip2::Action::Finish)?;
+        Ok(status == bzip2::Status::StreamEnd)
     }
 
     fn reset(&mut self) -> bool {
@@ -172,32 +164,32 @@ impl Compress for bzip2::Compress {
 }
 
 #[cfg(feature = "zstd")]
-fn zstd_encoder(level: i32) -> std::io::Result<zstd::stream::raw::Encoder<'static>> {
-    let mut encoder = zstd::stream::raw::Encoder::new(level)?;
-    encoder.set_parameter(zstd::stream::raw::CParameter::ChecksumFlag(true))?;
+fn zstd_encoder(level: i32) -> std::io::Result<raw::Encoder<'static>> {
+    let mut encoder = raw::Encoder::new(level)?;
+    encoder.set_parameter(raw::CParameter::ChecksumFlag(true))?;
     Ok(encoder)
 }
 
 #[cfg(feature = "zstd")]
-impl Compress for zstd::stream::raw::Encoder<'static> {
-    fn feed(&mut self, input: &[u8], last: bool, output: &mut Vec<u8>) -> Result<(), LibraryError> {
-        use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
+impl Compress for raw::Encoder<'static> {
+    fn take(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<usize, LibraryError> {
+        let (mut source, filled) = (raw::InBuffer::around(input), output.len());
+        self.run(
+            &mut source,
+            &mut raw::OutBuffer::around_pos(with_room(output), filled),
+        )?;
+        Ok(source.pos())
+    }
 
-        let mut source = InBuffer::around(input);
-        while last || source.pos() < input.len() {
-            output.reserve(OUTPUT_STEP);
-            let filled = output.len();
-            let mut sink = OutBuffer::around_pos(output, filled);
-            if source.pos() < input.len() {
-                self.run(&mut source, &mut sink)?;
-            } else if self.finish(&mut sink, true)? == 0 {
-                break;
-            }
-        }
-        Ok(())
+    fn end(&mut self, output: &mut Vec<u8>) -> Result<bool, LibraryError> {
+        let filled = output.len();
+        Ok(self.finish(
+            &mut raw::OutBuffer::around_pos(with_room(output), filled),
+            true,
+        )? == 0)
     }
 
     fn reset(&mut self) -> bool {
-        zstd::stream::raw::Operation::reinit(self).is_ok()
+        self.reinit().is_ok()
     }
 }

@@ -68,7 +68,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if selected(CRITERION, true) {
         process::run(
             cargo()
-                .args(["bench", "--package=howdah-benches", "--"])
+                .args(["bench", "--package=howdah-benches", "--bench=*", "--"])
                 .args(&args.criterion_args),
         )?;
     }
