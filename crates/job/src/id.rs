@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use howdah_writable::{ErrorKind, vint};
+
 /// Text that is not an id of the expected kind.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text:?} is not a {kind} id; one looks like {example}")]
@@ -47,6 +49,18 @@ impl JobId {
             kind,
             index,
         }
+    }
+
+    /// Appends what Hadoop's `JobID.write` writes.
+    pub fn write_writable(&self, out: &mut Vec<u8>) {
+        out.extend(self.number.to_be_bytes());
+        vint::write_text(out, &*self.identifier);
+    }
+
+    /// Reads what [`write_writable`](Self::write_writable) wrote, and advances `input` past it.
+    pub fn read_writable(input: &mut &[u8]) -> howdah_writable::Result<Self> {
+        let number = read_number(input)?;
+        Ok(Self::new(vint::read_str(input)?, number))
     }
 
     fn from_fields(fields: &str) -> Option<Self> {
@@ -182,6 +196,24 @@ impl AttemptId {
         self.number
     }
 
+    /// Appends what Hadoop's `TaskAttemptID.write` writes.
+    pub fn write_writable(&self, out: &mut Vec<u8>) {
+        out.extend(self.number.to_be_bytes());
+        out.extend(self.task.index.to_be_bytes());
+        self.task.job.write_writable(out);
+        vint::write_text(out, self.task.kind.name());
+    }
+
+    /// Reads what [`write_writable`](Self::write_writable) wrote, and advances `input` past it.
+    pub fn read_writable(input: &mut &[u8]) -> howdah_writable::Result<Self> {
+        let (number, index) = (read_number(input)?, read_number(input)?);
+        let job = JobId::read_writable(input)?;
+        let kind = TaskKind::from_name(vint::read_str(input)?);
+        Ok(job
+            .task(kind.ok_or(ErrorKind::Malformed("task type"))?, index)
+            .attempt(number))
+    }
+
     fn from_fields(fields: &str) -> Option<Self> {
         let (task, number) = fields.rsplit_once('_')?;
         Some(TaskId::from_fields(task)?.attempt(parse_number(number)?))
@@ -196,6 +228,14 @@ impl AttemptId {
 /// Every number in an id is a Java `int` that is not negative.
 fn parse_number(text: &str) -> Option<u32> {
     text.parse::<i32>().ok()?.try_into().ok()
+}
+
+fn read_number(input: &mut &[u8]) -> howdah_writable::Result<u32> {
+    let (number, rest) = input.split_first_chunk().ok_or(ErrorKind::Truncated)?;
+    *input = rest;
+    Ok(i32::from_be_bytes(*number)
+        .try_into()
+        .map_err(|_| ErrorKind::Malformed("id"))?)
 }
 
 macro_rules! text_form {

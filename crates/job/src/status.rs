@@ -73,6 +73,8 @@ pub struct JobStatus {
     pub tracking_url: Option<String>,
     /// What it holds of a cluster's resources, if that is known.
     pub usage: Option<ResourceUsage>,
+    /// Why it is not running yet.
+    pub waiting: Option<String>,
     /// Why it failed or was killed.
     pub failure: Option<String>,
     /// The attempt whose failure ended the job, if one did.
@@ -98,6 +100,7 @@ impl JobStatus {
             job_file: String::new(),
             tracking_url: None,
             usage: None,
+            waiting: None,
             failure: None,
             failed_attempt: None,
         }

@@ -17,7 +17,11 @@ pub(super) struct Group {
     pub(super) counters: &'static [(&'static str, &'static str)],
 }
 
-pub(super) const GROUPS: [Group; 5] = [
+pub(super) fn find(name: &str) -> Option<&'static Group> {
+    GROUPS.iter().find(|group| group.name == name)
+}
+
+static GROUPS: [Group; 5] = [
     FileSystemCounter::DESCRIPTION,
     JobCounter::DESCRIPTION,
     TaskCounter::DESCRIPTION,

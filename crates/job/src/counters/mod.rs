@@ -5,7 +5,6 @@ mod builtin;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use builtin::GROUPS;
 pub use builtin::{
     Counter, FileSystemCounter, InputCounter, JobCounter, OutputCounter, TaskCounter,
 };
@@ -101,6 +100,16 @@ impl Counters {
         }
     }
 
+    /// What Hadoop prints for a group: its name, unless it is built in.
+    pub fn group_label(group: &str) -> &str {
+        builtin::find(group).map_or(group, |builtin| builtin.label)
+    }
+
+    /// What Hadoop prints for a counter: its name, unless it is built in.
+    pub fn label(group: &str, name: &str) -> String {
+        Row::new(builtin::find(group), name).to_string()
+    }
+
     /// How many counters there are.
     pub fn len(&self) -> usize {
         self.groups.values().map(BTreeMap::len).sum()
@@ -127,22 +136,15 @@ impl fmt::Display for Counters {
         let mut groups: Vec<_> = self.groups.iter().collect();
         groups.sort_by_key(|(group, _)| !FRAMEWORK_GROUPS.contains(&group.as_str()));
         for (group, counters) in groups {
-            let builtin = GROUPS.iter().find(|builtin| builtin.name == group);
-            write!(
-                f,
-                "\n\t{}",
-                builtin.map_or(group.as_str(), |builtin| builtin.label)
-            )?;
+            let builtin = builtin::find(group);
+            write!(f, "\n\t{}", Self::group_label(group))?;
             let mut rows: Vec<_> = counters
                 .iter()
                 .map(|(name, value)| (Row::new(builtin, name), value))
                 .collect();
             rows.sort();
-            for (Row { scheme, label, .. }, value) in rows {
-                match scheme {
-                    Some(scheme) => write!(f, "\n\t\t{scheme}: {label}={value}")?,
-                    None => write!(f, "\n\t\t{label}={value}")?,
-                }
+            for (row, value) in rows {
+                write!(f, "\n\t\t{row}={value}")?;
             }
         }
         Ok(())
@@ -181,5 +183,14 @@ impl<'a> Row<'a> {
             ordinal: usize::MAX,
             label: name,
         })
+    }
+}
+
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.scheme {
+            Some(scheme) => write!(f, "{scheme}: {}", self.label),
+            None => f.write_str(self.label),
+        }
     }
 }
