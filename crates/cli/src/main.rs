@@ -26,3 +26,15 @@ fn main() -> anyhow::Result<ExitCode> {
         _ => anyhow::bail!("unknown command {command:?}"),
     }
 }
+
+/// The site's configuration with a command's generic options applied.
+fn configuration(options: &howdah_job::GenericOptions) -> anyhow::Result<howdah_conf::Configuration> {
+    let mut conf = howdah_conf::Configuration::load(&howdah_conf::Environment::from_process())?;
+    options.apply(&mut conf)?;
+    Ok(conf)
+}
+
+/// That configuration, with the user and every file system.
+fn context(options: &howdah_job::GenericOptions) -> anyhow::Result<howdah_job::ClientContext> {
+    Ok(options.load(&howdah_conf::Environment::from_process(), Default::default())?)
+}
