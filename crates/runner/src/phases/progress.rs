@@ -1,0 +1,86 @@
+//! What a running job's tasks have done, for whoever asks.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use howdah_job::{Counters, TaskKind};
+use howdah_task::TaskContext;
+
+#[derive(Default)]
+pub(crate) struct Progress(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// For maps and for reduces, once the job has begun.
+    totals: Option<[usize; 2]>,
+    finished: [usize; 2],
+    running: Vec<Arc<TaskContext>>,
+    /// Of the finished tasks.
+    counters: Counters,
+}
+
+impl Progress {
+    /// How far the maps or the reduces are, from 0 to 1.
+    pub(crate) fn of(&self, kind: TaskKind) -> f32 {
+        let state = self.state();
+        let Some(totals) = state.totals else {
+            return 0.0;
+        };
+        let running = state
+            .running
+            .iter()
+            .filter(|context| context.attempt().task().kind() == kind);
+        let done = state.finished[slot(kind)] as f32
+            + running.map(|context| context.progress()).sum::<f32>();
+        done / totals[slot(kind)].max(1) as f32
+    }
+
+    /// The counters of the tasks that have finished, and so far of those that have not.
+    pub(crate) fn counters(&self) -> Counters {
+        let state = self.state();
+        let mut counters = state.counters.clone();
+        state
+            .running
+            .iter()
+            .for_each(|context| counters.merge(&context.report().counters));
+        counters
+    }
+
+    pub(super) fn begin(&self, maps: usize, reduces: usize) {
+        self.state().totals = Some([maps, reduces]);
+    }
+
+    /// May be called again for each piece of a split.
+    pub(super) fn start(&self, context: &Arc<TaskContext>) {
+        let running = &mut self.state().running;
+        if !running.iter().any(|other| Arc::ptr_eq(other, context)) {
+            running.push(context.clone());
+        }
+    }
+
+    pub(super) fn finish(&self, context: &Arc<TaskContext>) {
+        let counters = context.report().counters;
+        let mut state = self.state();
+        state.running.retain(|other| !Arc::ptr_eq(other, context));
+        state.finished[slot(context.attempt().task().kind())] += 1;
+        state.counters.merge(&counters);
+    }
+
+    pub(super) fn count(&self, counters: &Counters) {
+        self.state().counters.merge(counters);
+    }
+
+    /// Closes the files of tasks that never finished, and removes what they wrote.
+    pub(super) fn abort_running(&self) {
+        for context in std::mem::take(&mut self.state().running) {
+            context.abort();
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("no user code runs under this lock")
+    }
+}
+
+fn slot(kind: TaskKind) -> usize {
+    usize::from(kind == TaskKind::Reduce)
+}
