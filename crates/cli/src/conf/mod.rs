@@ -1,5 +1,73 @@
-//! `howdah conf`.
+//! `howdah conf`: shows the configuration that a job would get, and what is wrong with it.
 
-pub(crate) fn main(_args: Vec<std::ffi::OsString>) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("`howdah conf` is not built yet")
+mod check;
+mod known_keys;
+mod show;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use howdah_job::GenericOptions;
+
+/// Kept apart from 1, which is an answer: the key is unset, or the check found something.
+const ERROR_STATUS: u8 = 2;
+
+/// Show and check the configuration: built-in defaults, site files, -conf and -D
+#[derive(Parser)]
+#[command(name = "conf", bin_name = "howdah conf")]
+enum Command {
+    /// Print a key's value, with variables expanded. Exit 1 if it is unset
+    Get {
+        /// A current or deprecated key
+        key: String,
+    },
+    /// Print every key and value, with secrets masked
+    Dump {
+        /// Print JSON, with each value's source
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print what each layer says about a key, with file and line. Exit 1 if it is unset
+    Explain {
+        /// A current or deprecated key
+        key: String,
+    },
+    /// Report typos and deprecated, overridden or ignored settings. Exit 1 if there are any
+    Check,
+}
+
+pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
+    Ok(match run(args) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("howdah: {error}");
+            ExitCode::from(ERROR_STATUS)
+        }
+    })
+}
+
+fn run(args: Vec<OsString>) -> anyhow::Result<bool> {
+    let (options, words) = GenericOptions::parse(args)?;
+    let matches = Command::command()
+        .no_binary_name(true)
+        .after_help(GenericOptions::help())
+        .mut_subcommands(|subcommand| subcommand.after_help(GenericOptions::help()))
+        .get_matches_from(words);
+    let conf = crate::configuration(&options)?;
+    let mut out = BufWriter::new(io::stdout().lock());
+    let answer = match Command::from_arg_matches(&matches)? {
+        Command::Get { key } => show::get(&conf, &key, &mut out)?,
+        Command::Dump { json: true } => show::dump_json(&conf, &mut out).map(|()| true)?,
+        Command::Dump { json: false } => show::dump(&conf, &mut out).map(|()| true)?,
+        Command::Explain { key } => show::explain(&conf, &key, &mut out)?,
+        Command::Check => check::report(&conf, &mut out)?,
+    };
+    out.flush()?;
+    Ok(answer)
 }
