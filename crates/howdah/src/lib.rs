@@ -1,1 +1,59 @@
 //! Hadoop MapReduce for Rust, with no JVM.
+//!
+//! A job's code is a [`Definition`], which [`map_lines`] and its siblings start. [`main`] makes a
+//! whole program of one:
+//!
+//! ```no_run
+//! use howdah::prelude::*;
+//!
+//! fn word_count(_: &Configuration) -> Result<Definition> {
+//!     let words = map_lines(|line, out| words(line).try_for_each(|word| out.emit(word, 1i64)));
+//!     Ok(words.sum().sorted())
+//! }
+//!
+//! fn main() {
+//!     howdah::main(word_count)
+//! }
+//! ```
+//!
+//! That program runs as `wordcount [generic options] IN... OUT`, on this machine's cores unless
+//! `mapreduce.framework.name` says otherwise. A program with several jobs names them in a
+//! [`Registry`] and calls [`main_with`], whose [`Driver`] runs them. A [`Program`] does the same
+//! with back ends of your own, or from inside a test or a server.
+//!
+//! Each module is a crate that can also be used alone: [`conf`] is `howdah-conf`, and so on.
+
+#![allow(clippy::needless_doctest_main)]
+
+mod back_ends;
+mod console;
+mod driver;
+mod program;
+mod report;
+mod scratch;
+
+pub use driver::Driver;
+pub use howdah_conf::Configuration;
+pub use howdah_fs::Path;
+pub use howdah_job::{Counters, GenericOptions, Job, RunningJob};
+pub use howdah_task::{
+    Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, Values, View,
+    map_lines, map_records, map_text, map_with, words,
+};
+pub use howdah_writable::{Bytes, Record};
+pub use program::{Program, main, main_with};
+pub use scratch::ScratchDir;
+pub use {
+    howdah_codec as codec, howdah_conf as conf, howdah_formats as formats, howdah_fs as fs,
+    howdah_job as job, howdah_runner as runner, howdah_security as security,
+    howdah_splits as splits, howdah_task as task, howdah_writable as writable,
+};
+
+/// What most jobs need: `use howdah::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Bytes, Configuration, Definition, Driver, Error, Fold, Mapper, Output, Path, Record,
+        Reducer, Registry, Result, TaskContext, Values, View, map_lines, map_records, map_text,
+        map_with, words,
+    };
+}

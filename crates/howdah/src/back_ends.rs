@@ -1,0 +1,17 @@
+//! What this crate's features add to a program: file systems, ways to run jobs, and the part of
+//! a task that a cluster starts.
+
+use howdah_fs::FileSystemRegistry;
+use howdah_job::ProviderRegistry;
+use howdah_runner::LocalProvider;
+use howdah_task::Registry;
+
+pub(crate) fn file_systems() -> FileSystemRegistry {
+    FileSystemRegistry::default()
+}
+
+pub(crate) fn providers(registry: &Registry) -> ProviderRegistry {
+    let mut providers = ProviderRegistry::default();
+    providers.register(LocalProvider::new(registry.clone()));
+    providers
+}
