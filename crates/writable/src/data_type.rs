@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Datum, Result, field};
+use crate::{Datum, Result, field, typed_bytes};
 
 /// The type of a key or a value, for code that handles stored bytes.
 ///
@@ -14,6 +14,7 @@ pub struct DataType(pub(crate) Repr);
 pub(crate) enum Repr {
     Text,
     Bytes,
+    TypedBytes,
     Null,
     Boolean,
     Byte,
@@ -44,6 +45,9 @@ macro_rules! writables {
 
             /// The type of a Writable class, given its full Java name.
             pub fn for_class(class: &str) -> Option<Self> {
+                if class == typed_bytes::CLASS {
+                    return Some(Self::TYPED_BYTES);
+                }
                 match class.strip_prefix(PACKAGE)? {
                     $($class => Some(Self::$constant),)*
                     _ => None,
@@ -54,6 +58,7 @@ macro_rules! writables {
             pub fn class_name(&self) -> &'static str {
                 match self.0 {
                     $(Repr::$repr => concat!("org.apache.hadoop.io.", $class),)*
+                    Repr::TypedBytes => typed_bytes::CLASS,
                     _ => self.writable().class_name(),
                 }
             }
@@ -77,6 +82,9 @@ writables! {
 }
 
 impl DataType {
+    /// Streaming's `TypedBytesWritable`: one value of [`typed_bytes`], stored as it is.
+    pub const TYPED_BYTES: Self = Self(Repr::TypedBytes);
+
     /// Whether this is `NullWritable`, which text output leaves out along with its separator.
     #[inline]
     pub fn is_null(&self) -> bool {
@@ -193,6 +201,7 @@ impl fmt::Display for DataType {
             }
             #[cfg(feature = "serde")]
             Repr::Record(record) => f.write_str((record.name)()),
+            Repr::TypedBytes => f.write_str("TypedBytesWritable"),
             _ => f.write_str(&self.class_name()[PACKAGE.len()..]),
         }
     }

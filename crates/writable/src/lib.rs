@@ -47,6 +47,7 @@ mod record;
 mod scalar;
 mod strings;
 mod text;
+pub mod typed_bytes;
 pub mod vint;
 mod wire;
 

@@ -2,7 +2,7 @@
 
 use crate::data_type::Repr;
 use crate::float_text::write_float;
-use crate::{DataType, Datum, Result, field};
+use crate::{DataType, Datum, Result, field, typed_bytes};
 
 impl DataType {
     /// Appends the value as `TextOutputFormat` prints it: the bytes of a `Text`, otherwise Java's
@@ -28,6 +28,7 @@ impl DataType {
         match self.0 {
             Repr::Text => field::read_pieces(input, |piece| out.extend_from_slice(piece))?,
             Repr::Bytes => field::read_pieces(input, |piece| write_hex(piece, start, out))?,
+            Repr::TypedBytes => typed_bytes::write_text(input, 0, out)?,
             Repr::Null => {}
             Repr::Boolean => write_bool(bool::decode_field(input)?, out),
             Repr::Byte => write_integer(i8::decode_field(input)?, out),
@@ -69,11 +70,14 @@ pub(crate) fn write_bool(value: bool, out: &mut Vec<u8>) {
 
 /// Continues `BytesWritable`'s spaced hex, which began at `out[start]`.
 pub(crate) fn write_hex(bytes: &[u8], start: usize, out: &mut Vec<u8>) {
-    let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
     for &byte in bytes {
         if out.len() > start {
             out.push(b' ');
         }
-        out.extend_from_slice(&[digit(byte >> 4), digit(byte & 15)]);
+        out.extend_from_slice(&hex(byte));
     }
+}
+
+pub(crate) fn hex(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 15].map(|nibble| b"0123456789abcdef"[usize::from(nibble)])
 }

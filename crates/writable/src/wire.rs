@@ -13,7 +13,7 @@ impl DataType {
                 java_length(stored)?;
                 vint::write_text(out, stored);
             }
-            Repr::Bytes => {
+            Repr::Bytes | Repr::TypedBytes => {
                 out.extend_from_slice(&java_length(stored)?.to_be_bytes());
                 out.extend_from_slice(stored);
             }
@@ -61,7 +61,7 @@ impl DataType {
     ) -> Result<&'a [u8]> {
         read_all(writable, |input| match self.writable().0 {
             Repr::Text => vint::read_text(input),
-            Repr::Bytes => {
+            Repr::Bytes | Repr::TypedBytes => {
                 let length = i32::from_be_bytes(take_array(input)?);
                 take(input, narrow(length.into(), "a length")?)
             }

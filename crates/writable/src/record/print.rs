@@ -69,6 +69,14 @@ macro_rules! scalars {
     )*)*};
 }
 
+macro_rules! fields {
+    ($($method:ident($($ignored:ty),*) $($variant:ident)?;)*) => {$(
+        fn $method(self, $(_: $ignored,)* $($variant: &str,)? _: usize) -> Result<Items<'a>> {
+            Ok(self.fields(None$(.or(Some($variant)))?))
+        }
+    )*};
+}
+
 impl<'a> ser::Serializer for Printer<'a> {
     type Ok = ();
     type Error = Error;
@@ -151,36 +159,12 @@ impl<'a> ser::Serializer for Printer<'a> {
         Ok(self.collection([b"{", b"}"], true))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Items<'a>> {
-        Ok(self.fields(None))
-    }
-
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Items<'a>> {
-        Ok(self.fields(None))
-    }
-
-    fn serialize_tuple_variant(
-        self,
-        _: &str,
-        _: u32,
-        variant: &str,
-        _: usize,
-    ) -> Result<Items<'a>> {
-        Ok(self.fields(Some(variant)))
-    }
-
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Items<'a>> {
-        Ok(self.fields(None))
-    }
-
-    fn serialize_struct_variant(
-        self,
-        _: &str,
-        _: u32,
-        variant: &str,
-        _: usize,
-    ) -> Result<Items<'a>> {
-        Ok(self.fields(Some(variant)))
+    fields! {
+        serialize_tuple();
+        serialize_tuple_struct(&str);
+        serialize_struct(&str);
+        serialize_tuple_variant(&str, u32) variant;
+        serialize_struct_variant(&str, u32) variant;
     }
 }
 
