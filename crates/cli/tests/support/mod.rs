@@ -32,7 +32,11 @@ impl Sandbox {
         let real = root.path().canonicalize().unwrap();
         let (work, temp) = (real.join("work"), real.join("temp"));
         fs::create_dir(&work).unwrap();
-        Self { _root: root, work, temp }
+        Self {
+            _root: root,
+            work,
+            temp,
+        }
     }
 
     /// The absolute path of a name in the working directory.
@@ -57,23 +61,38 @@ impl Sandbox {
     #[track_caller]
     pub(crate) fn list(&self, name: impl AsRef<Path>) -> Vec<String> {
         let entries = fs::read_dir(self.path(name)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().display().to_string())
+            .collect();
         names.sort();
         names
     }
 
     /// What jobs have left in their staging and local directories.
     pub(crate) fn leftovers(&self) -> Vec<PathBuf> {
-        let roots = ["mapred/staging", "mapred/local"].map(|root| fs::read_dir(self.temp.join(root)));
-        roots.into_iter().flatten().flatten().map(|entry| entry.unwrap().path()).collect()
+        let roots =
+            ["mapred/staging", "mapred/local"].map(|root| fs::read_dir(self.temp.join(root)));
+        roots
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.unwrap().path())
+            .collect()
     }
 
     /// `howdah ARGS...`, with only `PATH` kept from this process's environment.
     pub(crate) fn command(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_howdah"));
-        command.args(args).current_dir(&self.work).stdin(Stdio::null()).env_clear();
+        command
+            .args(args)
+            .current_dir(&self.work)
+            .stdin(Stdio::null())
+            .env_clear();
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HADOOP_OPTS", format!("-Dhadoop.tmp.dir={}", self.temp.display()));
+        command.env(
+            "HADOOP_OPTS",
+            format!("-Dhadoop.tmp.dir={}", self.temp.display()),
+        );
         command
     }
 
