@@ -1,0 +1,59 @@
+//! Turning the NameNode's exceptions into the error kinds that every store shares.
+
+use std::io::{self, ErrorKind};
+
+use hdfs_native::HdfsError;
+
+pub(crate) fn from_native(error: HdfsError, user: &str) -> io::Error {
+    match error {
+        HdfsError::FileNotFound(text) => from_exception("FileNotFoundException", &text, user),
+        HdfsError::AlreadyExists(text) => from_exception("FileAlreadyExistsException", &text, user),
+        HdfsError::PermissionDenied(text) => from_exception("AccessControlException", &text, user),
+        HdfsError::RPCError(class, text) | HdfsError::FatalRPCError(class, text) => {
+            from_exception(&class, &text, user)
+        }
+        // Not the socket's own kind, which a caller could take for a missing file or the end of one.
+        other => io::Error::other(other),
+    }
+}
+
+pub(crate) fn from_rpc(error: howdah_rpc::Error, user: &str) -> io::Error {
+    match error {
+        howdah_rpc::Error::Remote { class, message } => from_exception(&class, &message, user),
+        other => io::Error::other(other),
+    }
+}
+
+fn from_exception(class: &str, text: &str, user: &str) -> io::Error {
+    let message = text.split("\n\tat ").next().unwrap_or(text).trim_end();
+    let kind = match class.rsplit('.').next().unwrap_or(class) {
+        "FileNotFoundException" if message.starts_with("Path is not a file") => {
+            return ErrorKind::IsADirectory.into();
+        }
+        "FileNotFoundException" => {
+            return io::Error::new(ErrorKind::NotFound, "No such file or directory");
+        }
+        "FileAlreadyExistsException" => ErrorKind::AlreadyExists,
+        "ParentNotDirectoryException" => ErrorKind::NotADirectory,
+        // How a path below a file is refused to anyone but the superuser.
+        "AccessControlException" if message.ends_with("(is not a directory)") => {
+            ErrorKind::NotADirectory
+        }
+        "AccessControlException" | "AuthorizationException" => {
+            let advice = format!(
+                "{message}; howdah is acting as {user}, and HADOOP_USER_NAME chooses another user"
+            );
+            return io::Error::new(ErrorKind::PermissionDenied, advice);
+        }
+        "PathIsNotEmptyDirectoryException" => ErrorKind::DirectoryNotEmpty,
+        "NSQuotaExceededException" | "DSQuotaExceededException" => ErrorKind::QuotaExceeded,
+        "InvalidPathException" => {
+            return io::Error::new(
+                ErrorKind::InvalidFilename,
+                format!("{message}; a name in HDFS cannot hold a colon"),
+            );
+        }
+        _ => ErrorKind::Other,
+    };
+    io::Error::new(kind, message)
+}

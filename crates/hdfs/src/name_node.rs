@@ -1,0 +1,169 @@
+//! The NameNode calls that `hdfs-native` does not offer. Messages hold only the fields that are used.
+
+use std::time::Duration;
+
+use howdah_conf::Configuration;
+use howdah_fs::{BlockLocation, Replica};
+use howdah_rpc::{Client, Result};
+use howdah_security::User;
+use prost::Message;
+
+use crate::name_service::NameService;
+
+const PROTOCOL: &str = "org.apache.hadoop.hdfs.protocol.ClientProtocol";
+/// About as long as Hadoop's client waits, by default, for a NameNode to become active.
+const FAILOVER_PATIENCE: Duration = Duration::from_secs(150);
+
+#[derive(Debug)]
+pub(crate) struct NameNode(Client);
+
+impl NameNode {
+    pub(crate) fn new(service: &NameService, conf: &Configuration, user: &User) -> Result<Self> {
+        let patience = if service.name.is_some() {
+            FAILOVER_PATIENCE
+        } else {
+            Duration::ZERO
+        };
+        Ok(Self(
+            Client::new(conf, user, PROTOCOL, service.addresses.iter().cloned())?
+                .with_patience(patience),
+        ))
+    }
+
+    /// The blocks that hold `length` bytes from `offset`.
+    pub(crate) fn blocks(&self, path: &str, offset: u64, length: u64) -> Result<LocatedBlocks> {
+        let request = BlocksRequest {
+            src: path.into(),
+            offset,
+            length,
+        };
+        Ok(self
+            .0
+            .call::<BlocksReply>("getBlockLocations", &request)?
+            .locations
+            .unwrap_or_default())
+    }
+
+    /// `None` if the NameNode leaves it to its clients.
+    pub(crate) fn trash_interval(&self) -> Result<Option<Duration>> {
+        let minutes = self
+            .0
+            .call::<DefaultsReply>("getServerDefaults", &())?
+            .defaults
+            .unwrap_or_default()
+            .trash_minutes;
+        Ok((minutes > 0).then(|| Duration::from_secs(minutes.saturating_mul(60))))
+    }
+
+    /// The root of the encryption zone that holds `path`.
+    pub(crate) fn encryption_zone(&self, path: &str) -> Result<Option<String>> {
+        Ok(self
+            .0
+            .call::<ZoneReply>("getEZForPath", &PathRequest { src: path.into() })?
+            .zone
+            .map(|zone| zone.path))
+    }
+}
+
+impl LocatedBlocks {
+    pub(crate) fn into_locations(self) -> Vec<BlockLocation> {
+        let replica = |node: DataNode| Replica {
+            host: node.id.unwrap_or_default().host_name,
+            rack: node.rack.unwrap_or_else(|| Replica::DEFAULT_RACK.into()),
+        };
+        let location = |block: LocatedBlock| BlockLocation {
+            offset: block.offset,
+            len: block.block.unwrap_or_default().len,
+            replicas: block.nodes.into_iter().map(replica).collect(),
+        };
+        self.blocks.into_iter().map(location).collect()
+    }
+}
+
+#[derive(Message)]
+struct PathRequest {
+    #[prost(string, required, tag = "1")]
+    src: String,
+}
+
+#[derive(Message)]
+struct BlocksRequest {
+    #[prost(string, required, tag = "1")]
+    src: String,
+    #[prost(uint64, required, tag = "2")]
+    offset: u64,
+    #[prost(uint64, required, tag = "3")]
+    length: u64,
+}
+
+#[derive(Message)]
+struct BlocksReply {
+    #[prost(message, optional, tag = "1")]
+    locations: Option<LocatedBlocks>,
+}
+
+#[derive(Message)]
+pub(crate) struct LocatedBlocks {
+    #[prost(uint64, tag = "1")]
+    pub(crate) file_len: u64,
+    #[prost(message, repeated, tag = "2")]
+    blocks: Vec<LocatedBlock>,
+    #[prost(bool, tag = "3")]
+    pub(crate) is_open: bool,
+    #[prost(bool, tag = "5")]
+    pub(crate) is_last_block_complete: bool,
+}
+
+#[derive(Message)]
+struct LocatedBlock {
+    #[prost(message, optional, tag = "1")]
+    block: Option<Block>,
+    #[prost(uint64, tag = "2")]
+    offset: u64,
+    #[prost(message, repeated, tag = "3")]
+    nodes: Vec<DataNode>,
+}
+
+#[derive(Message)]
+struct Block {
+    #[prost(uint64, tag = "4")]
+    len: u64,
+}
+
+#[derive(Message)]
+struct DataNode {
+    #[prost(message, optional, tag = "1")]
+    id: Option<DataNodeId>,
+    #[prost(string, optional, tag = "8")]
+    rack: Option<String>,
+}
+
+#[derive(Message)]
+struct DataNodeId {
+    #[prost(string, tag = "2")]
+    host_name: String,
+}
+
+#[derive(Message)]
+struct DefaultsReply {
+    #[prost(message, optional, tag = "1")]
+    defaults: Option<ServerDefaults>,
+}
+
+#[derive(Message)]
+struct ServerDefaults {
+    #[prost(uint64, tag = "7")]
+    trash_minutes: u64,
+}
+
+#[derive(Message)]
+struct ZoneReply {
+    #[prost(message, optional, tag = "1")]
+    zone: Option<EncryptionZone>,
+}
+
+#[derive(Message)]
+struct EncryptionZone {
+    #[prost(string, tag = "2")]
+    path: String,
+}

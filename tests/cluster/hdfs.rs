@@ -1,0 +1,260 @@
+//! `hdfs://` against a real NameNode and DataNode.
+
+use std::io::{ErrorKind, Read};
+use std::net::TcpListener;
+
+use howdah_conf::{Configuration, Environment};
+use howdah_fs::{
+    CreateOptions, FileReader, FileSystemExt, FileSystemRegistry, FileSystems, Path, conformance,
+};
+use howdah_security::User;
+use howdah_splits::{Planner, SplitFile};
+use howdah_tests::{howdah, java, rng, run};
+use rand::RngExt;
+
+const SHELL: &str = "org.apache.hadoop.fs.FsShell";
+
+fn site() -> Configuration {
+    assert!(
+        std::env::var_os("HOWDAH_CLUSTER").is_some(),
+        "this test is run by `cargo xtask cluster-tests`"
+    );
+    Configuration::load(&Environment::from_process()).unwrap()
+}
+
+fn connect_as(conf: &Configuration, user: User) -> FileSystems {
+    let mut registry = FileSystemRegistry::default();
+    howdah_hdfs::register(&mut registry);
+    FileSystems::new(registry, conf.clone(), user)
+}
+
+fn connect(conf: &Configuration) -> FileSystems {
+    connect_as(conf, User::login(conf).unwrap())
+}
+
+fn path(text: &str) -> Path {
+    Path::new(text).unwrap()
+}
+
+fn in_blocks_of(bytes: u64) -> CreateOptions {
+    CreateOptions {
+        block_size: Some(bytes),
+        ..CreateOptions::default()
+    }
+}
+
+/// A loopback address that nothing listens on.
+fn dead_address() -> String {
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string()
+}
+
+#[test]
+fn conforms() {
+    conformance::run(
+        &*connect(&site()).default_file_system().unwrap(),
+        &path("hdfs-conformance"),
+    );
+}
+
+#[test]
+fn hadoop_and_howdah_read_each_others_files() {
+    let hdfs = connect(&site()).default_file_system().unwrap();
+    let mut bytes = vec![0_u8; 5_000_001];
+    rng().fill(&mut bytes[..]);
+    hdfs.write_with(&path("exchange/ours"), &bytes, &in_blocks_of(1 << 20))
+        .unwrap();
+
+    run(java(SHELL).args([
+        "-Ddfs.blocksize=2m",
+        "-cp",
+        "exchange/ours",
+        "exchange/theirs",
+    ]));
+
+    assert_eq!(
+        hdfs.status(&path("exchange/theirs")).unwrap().block_size,
+        2 << 20
+    );
+    let mut copy = Vec::new();
+    FileReader::new(hdfs.open(&path("exchange/theirs")).unwrap())
+        .read_to_end(&mut copy)
+        .unwrap();
+    assert!(copy == bytes, "the copy differs");
+}
+
+#[test]
+fn every_closed_file_is_whole() {
+    // Enough files that the NameNode hears of some last block only after the first request to close.
+    let hdfs = connect(&site()).default_file_system().unwrap();
+    let contents = Vec::from_iter((0..100_u8).map(|index| vec![index; usize::from(index) * 64]));
+    for (index, bytes) in contents.iter().enumerate() {
+        hdfs.write_with(
+            &path(&format!("closed/{index:03}")),
+            bytes,
+            &in_blocks_of(2048),
+        )
+        .unwrap();
+    }
+    let listed = hdfs.list(&path("closed")).unwrap();
+    assert_eq!(
+        Vec::from_iter(listed.iter().map(|status| hdfs.read(&status.path).unwrap())),
+        contents
+    );
+    let report = run(java("org.apache.hadoop.hdfs.tools.DFSck").args(["closed", "-openforwrite"]));
+    let report = String::from_utf8(report).unwrap();
+    assert!(
+        report.contains("is HEALTHY") && !report.contains("OPENFORWRITE"),
+        "{report}"
+    );
+}
+
+#[test]
+fn splits_follow_blocks_and_name_their_hosts() {
+    let conf = site();
+    let file_systems = connect(&conf);
+    let hdfs = file_systems.default_file_system().unwrap();
+    hdfs.write_with(&path("locality/in/a"), &[b'x'; 10_000], &in_blocks_of(4096))
+        .unwrap();
+
+    let mut plan = Planner::new(&conf, &file_systems)
+        .inputs(vec![path("locality/in")])
+        .plan()
+        .unwrap();
+    plan.write(&*hdfs, &path("locality/staging"), &conf)
+        .unwrap();
+
+    let splits = SplitFile::open(&*hdfs, &path("locality/staging")).unwrap();
+    let file = hdfs.qualify(&path("locality/in/a")).unwrap();
+    let planned =
+        Vec::from_iter((0..splits.len()).map(|index| splits.get(index).unwrap().to_string()));
+    assert_eq!(
+        planned,
+        ["0+4096", "4096+4096", "8192+1808"].map(|range| format!("{file}:{range}"))
+    );
+    for index in 0..splits.len() {
+        assert_eq!(splits.hosts(index).unwrap(), ["localhost"]);
+    }
+}
+
+#[test]
+fn a_refusal_names_the_user_and_the_remedy() {
+    let conf = site();
+    let owner = connect(&conf).default_file_system().unwrap();
+    let stranger = connect_as(&conf, User::remote("bob").unwrap())
+        .default_file_system()
+        .unwrap();
+
+    let error = stranger
+        .write(&owner.home_directory().child("planted"), b"")
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::PermissionDenied);
+    let message = error.to_string();
+    assert!(
+        message.contains("acting as bob")
+            && message.contains("HADOOP_USER_NAME")
+            && !message.contains('\n'),
+        "{message}"
+    );
+}
+
+#[test]
+fn the_name_node_decides_who_may_act_for_whom() {
+    let proxy = User::proxy("alice", User::remote("bob").unwrap()).unwrap();
+    let error = connect_as(&site(), proxy)
+        .default_file_system()
+        .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("bob is not allowed to impersonate alice"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_name_service_fails_over_from_a_dead_name_node() {
+    let mut conf = site();
+    let live = path(&conf.require("fs.defaultFS").unwrap());
+    conf.set("fs.defaultFS", "hdfs://warehouse");
+    conf.set("dfs.ha.namenodes.warehouse", "dead, live");
+    conf.set("dfs.namenode.rpc-address.warehouse.dead", dead_address());
+    conf.set(
+        "dfs.namenode.rpc-address.warehouse.live",
+        live.authority().unwrap(),
+    );
+    let hdfs = connect(&conf).default_file_system().unwrap();
+
+    hdfs.write(&path("failover"), b"data").unwrap();
+    let status = hdfs.status(&path("failover")).unwrap();
+    assert_eq!(
+        status.path.to_string(),
+        "hdfs://warehouse/user/alice/failover"
+    );
+    assert_eq!(hdfs.block_locations(&status).unwrap()[0].len, 4);
+}
+
+#[test]
+fn a_lone_dead_name_node_is_an_error_not_a_missing_file() {
+    let file = path(&format!("hdfs://{}/in", dead_address()));
+    let error = connect(&site())
+        .get(&file)
+        .unwrap()
+        .exists(&file)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains(&file.to_string()) && error.contains("Connection refused"),
+        "{error}"
+    );
+}
+
+#[test]
+fn names_that_hdfs_cannot_hold_are_refused() {
+    let hdfs = connect(&site()).default_file_system().unwrap();
+    for (name, cause) in [(&b"12:30"[..], "colon"), (b"caf\xe9", "UTF-8")] {
+        let error = hdfs
+            .write(&path("names").child(name), b"")
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_stock_cluster_has_no_trash_interval_or_quota() {
+    let hdfs = connect(&site()).default_file_system().unwrap();
+    assert_eq!(hdfs.trash_interval().unwrap(), None);
+    assert_eq!(
+        hdfs.trash_root(&path("file")).unwrap(),
+        hdfs.home_directory().child(".Trash")
+    );
+    assert_eq!(hdfs.quotas(hdfs.home_directory()).unwrap(), (None, None));
+}
+
+#[test]
+fn the_shell_and_a_local_job_work_on_it() {
+    let scratch = tempfile::tempdir().unwrap();
+    let input = scratch.path().join("words");
+    std::fs::write(&input, "b a\na\n".repeat(1000)).unwrap();
+
+    run(howdah()
+        .args(["fs", "-Ddfs.blocksize=1024", "-put"])
+        .arg(&input)
+        .arg("local-job-in"));
+    run(howdah().args([
+        "run",
+        "wordcount",
+        "-Dmapreduce.framework.name=local",
+        "local-job-in",
+        "local-job-out",
+    ]));
+
+    assert_eq!(
+        run(howdah().args(["fs", "-cat", "local-job-out/part-*"])),
+        b"a\t2000\nb\t1000\n"
+    );
+}
