@@ -1,0 +1,134 @@
+//! `MRClientProtocol`, which a job's application master and then the history server answer.
+
+use howdah_job::{AttemptId, ClientContext, Counters};
+use howdah_rpc::{Client, Result};
+
+use super::proto;
+use crate::ApplicationId;
+
+const MASTER_PROTOCOL: &str = "org.apache.hadoop.mapreduce.v2.api.MRClientProtocolPB";
+const HISTORY_PROTOCOL: &str = "org.apache.hadoop.mapreduce.v2.api.HSClientProtocolPB";
+const EVENTS_PER_CALL: u32 = 1000;
+
+/// One server, asked about one job.
+pub(super) struct JobServer {
+    rpc: Client,
+    pub address: String,
+    job: proto::JobId,
+}
+
+impl JobServer {
+    pub(super) fn master(
+        context: &ClientContext,
+        address: &str,
+        id: ApplicationId,
+    ) -> Result<Self> {
+        Self::new(context, MASTER_PROTOCOL, address, id)
+    }
+
+    pub(super) fn history(
+        context: &ClientContext,
+        address: &str,
+        id: ApplicationId,
+    ) -> Result<Self> {
+        Self::new(context, HISTORY_PROTOCOL, address, id)
+    }
+
+    fn new(
+        context: &ClientContext,
+        protocol: &str,
+        address: &str,
+        id: ApplicationId,
+    ) -> Result<Self> {
+        let rpc = Client::new(&context.conf, &context.user, protocol, [address])?;
+        Ok(Self {
+            rpc,
+            address: address.to_owned(),
+            job: id.into(),
+        })
+    }
+
+    /// `None` if the server does not know the job.
+    pub(super) fn report(&self) -> Result<Option<proto::JobReport>> {
+        Ok(self
+            .rpc
+            .call::<proto::JobReportReply>("getJobReport", &self.about_job())?
+            .value)
+    }
+
+    pub(super) fn counters(&self) -> Result<Counters> {
+        let reply: proto::CountersReply = self.rpc.call("getCounters", &self.about_job())?;
+        let mut counters = Counters::new();
+        for (group, members) in reply.value.unwrap_or_default().groups {
+            for (name, counter) in members.counters {
+                counters.add(&group, &name, counter.value);
+            }
+        }
+        Ok(counters)
+    }
+
+    /// How many maps and how many reduces the job has.
+    pub(super) fn task_counts(&self) -> Result<(u32, u32)> {
+        let count = |kind| -> Result<u32> {
+            let request = proto::TasksRequest {
+                job: self.job,
+                kind,
+            };
+            Ok(self
+                .rpc
+                .call::<proto::TasksReply>("getTaskReports", &request)?
+                .tasks
+                .len() as u32)
+        };
+        Ok((count(proto::MAP)?, count(proto::REDUCE)?))
+    }
+
+    /// The ends of attempts, without the first `skip`.
+    pub(super) fn events(&self, skip: u32) -> Result<Vec<proto::Event>> {
+        let mut events = Vec::new();
+        loop {
+            let from = skip + events.len() as u32;
+            let request = proto::EventsRequest {
+                job: self.job,
+                from,
+                max: EVENTS_PER_CALL,
+            };
+            let page: proto::EventsReply =
+                self.rpc.call("getTaskAttemptCompletionEvents", &request)?;
+            let is_last = page.events.len() < EVENTS_PER_CALL as usize;
+            events.extend(page.events);
+            if is_last {
+                return Ok(events);
+            }
+        }
+    }
+
+    pub(super) fn diagnostics(&self, attempt: &AttemptId) -> Result<Vec<String>> {
+        let reply: proto::DiagnosticsReply =
+            self.rpc.call("getDiagnostics", &self.about(attempt))?;
+        Ok(reply.diagnostics)
+    }
+
+    pub(super) fn attempt_report(&self, attempt: &AttemptId) -> Result<proto::AttemptReport> {
+        let reply: proto::AttemptReportReply = self
+            .rpc
+            .call("getTaskAttemptReport", &self.about(attempt))?;
+        Ok(reply.value.unwrap_or_default())
+    }
+
+    pub(super) fn kill(&self) -> Result<()> {
+        self.rpc.call("killJob", &self.about_job())
+    }
+
+    fn about_job(&self) -> proto::JobRequest {
+        proto::JobRequest {
+            value: Some(self.job),
+        }
+    }
+
+    fn about(&self, attempt: &AttemptId) -> proto::AttemptRequest {
+        proto::AttemptRequest {
+            value: Some(proto::AttemptId::new(self.job, attempt)),
+        }
+    }
+}
