@@ -25,7 +25,11 @@
 //! assert_eq!(found[0].path.to_string(), "mem://fs/user/alice/logs/monday.txt");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The feature `conformance` exports the checks that a new store has to pass.
 
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod error;
 mod file;
 mod file_system;

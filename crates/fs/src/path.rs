@@ -145,6 +145,18 @@ impl Path {
         self.path().starts_with(b"/")
     }
 
+    /// The number of components, as Hadoop counts them: 0 for a root, and 1 for `.`.
+    pub fn depth(&self) -> usize {
+        match self.path() {
+            b"/" => 0,
+            path => path
+                .strip_prefix(b"/")
+                .unwrap_or(path)
+                .split(|&byte| byte == b'/')
+                .count(),
+        }
+    }
+
     /// The directory that holds this path; `None` for a root and for `.`.
     pub fn parent(&self) -> Option<Self> {
         let path = self.path();

@@ -44,7 +44,7 @@ pub struct Delegation {
 impl Token {
     /// Decodes the identifier, or gives `None` for a kind whose layout is not known.
     pub fn decode_identifier(&self) -> Result<Option<TokenIdentifier>> {
-        let mut input = self.identifier();
+        let input = self.identifier();
         let decoded = match self.kind() {
             "HDFS_DELEGATION_TOKEN"
             | "WEBHDFS delegation"
@@ -59,8 +59,8 @@ impl Token {
             "RM_DELEGATION_TOKEN" | "TIMELINE_DELEGATION_TOKEN" => Delegation::decode(input)
                 .or_else(|error| read_delegation(input).map_err(|_| error.to_string()))
                 .map(TokenIdentifier::Delegation),
-            "mapreduce.job" => vint::read_str(&mut input)
-                .map(|job| TokenIdentifier::Job(job.into()))
+            "mapreduce.job" => read_job(input)
+                .map(TokenIdentifier::Job)
                 .map_err(|error| error.to_string()),
             _ => return Ok(None),
         };
@@ -73,6 +73,14 @@ impl Token {
             what: "token identifier",
             reason,
         })
+    }
+}
+
+fn read_job(mut input: &[u8]) -> howdah_writable::Result<String> {
+    let job = vint::read_str(&mut input)?;
+    match input.len() {
+        0 => Ok(job.into()),
+        left => Err(ErrorKind::TrailingBytes(left).into()),
     }
 }
 

@@ -246,8 +246,12 @@ impl Committer for AtomicCommitter {
         let made = &mut *self.made();
         self.remove_sibling(made)?;
         for directory in made.parents.drain(..) {
-            // This fails, as it should, if anyone else has put something there.
-            if self.file_system.delete(&directory, false).is_err() {
+            // Deleting fails, as it should, if anyone else has put something there.
+            let is_directory = self
+                .file_system
+                .link_status(&directory)
+                .is_ok_and(|found| found.is_dir());
+            if is_directory && self.file_system.delete(&directory, false).is_err() {
                 break;
             }
         }

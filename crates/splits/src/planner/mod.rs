@@ -148,8 +148,9 @@ impl<'a> Planner<'a> {
         Ok(blocks)
     }
 
-    /// Refuses a plan of about `count` splits before any memory is spent on it.
-    fn check_split_count(&self, count: u64) -> Result<()> {
+    /// Refuses a plan of `count` splits if that is more than `howdah.splits.max`. For formats that cut
+    /// the [listed](Self::list) files themselves.
+    pub fn check_split_count(&self, count: u64) -> Result<()> {
         let limit = non_negative(self.conf, MAX_SPLITS, DEFAULT_MAX_SPLITS)?.min(i32::MAX as u64);
         if count > limit {
             Err(Error::TooManySplits { limit })
