@@ -183,7 +183,7 @@ impl GenericOptions {
             (Flag::Archives, keys::SHIP_ARCHIVES),
         ] {
             for list in self.values(flag) {
-                crate::cache::append(conf, key, &escape_raw_bytes(list));
+                crate::cache::append(conf, key, escape_raw_bytes(list));
             }
         }
         for file in self.values(Flag::TokenFile) {

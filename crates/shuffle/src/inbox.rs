@@ -54,7 +54,8 @@ impl Inbox {
         let stored = if in_memory {
             let mut bytes = Vec::with_capacity(stored_len as usize);
             let copied = copy_exactly(name, input, stored_len, |part| {
-                Ok(bytes.extend_from_slice(part))
+                bytes.extend_from_slice(part);
+                Ok(())
             });
             copied.map(|()| Stored::in_memory(name.to_owned(), bytes, index))
         } else {

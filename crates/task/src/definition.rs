@@ -102,8 +102,10 @@ impl Definition {
     #[must_use]
     pub fn set(mut self, key: &'static str, value: impl ToString) -> Definition {
         let value = value.to_string();
-        self.preparations
-            .push(Box::new(move |_, conf| Ok(conf.set(key, &value))));
+        self.preparations.push(Box::new(move |_, conf| {
+            conf.set(key, &value);
+            Ok(())
+        }));
         self
     }
 

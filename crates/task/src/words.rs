@@ -162,10 +162,8 @@ mod tests {
         assert!(is_x86_feature_detected!("ssse3"));
         for block in texts().filter(|text| (16..=BLOCK).contains(&text.len())) {
             // SAFETY: the processor has the feature, as was just asserted.
-            assert_eq!(
-                unsafe { x86::word_bytes_ssse3(&block) },
-                word_bytes_portable(&block)
-            );
+            let found = unsafe { x86::word_bytes_ssse3(&block) };
+            assert_eq!(found, word_bytes_portable(&block));
         }
     }
 }

@@ -14,8 +14,11 @@ use crate::{Result, TaskContext, Types, settings};
 pub(crate) struct Outputs {
     /// Set on first use: most maps write nothing, and need no commit.
     dir: Mutex<Option<Path>>,
-    named: Mutex<HashMap<String, (Types, Box<dyn RecordWriter>)>>,
+    named: Mutex<HashMap<String, Named>>,
 }
+
+/// A named output, with the types that were first written to it.
+type Named = (Types, Box<dyn RecordWriter>);
 
 impl Outputs {
     pub(crate) fn dir(&self, context: &TaskContext) -> Result<Path> {
