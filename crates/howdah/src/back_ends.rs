@@ -7,7 +7,15 @@ use howdah_runner::LocalProvider;
 use howdah_task::Registry;
 
 pub(crate) fn file_systems() -> FileSystemRegistry {
-    FileSystemRegistry::default()
+    let back_ends: &[fn(&mut FileSystemRegistry)] = &[
+        #[cfg(feature = "hdfs")]
+        howdah_hdfs::register,
+    ];
+    let mut registry = FileSystemRegistry::default();
+    for register in back_ends {
+        register(&mut registry);
+    }
+    registry
 }
 
 pub(crate) fn providers(registry: &Registry) -> ProviderRegistry {

@@ -35,6 +35,8 @@ mod scratch;
 pub use driver::Driver;
 pub use howdah_conf::Configuration;
 pub use howdah_fs::Path;
+#[cfg(feature = "hdfs")]
+pub use howdah_hdfs as hdfs;
 pub use howdah_job::{Counters, GenericOptions, Job, RunningJob};
 pub use howdah_task::{
     Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, Values, View,
