@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use howdah_fs::Path;
 use howdah_job::{
     AttemptId, ClientContext, ClientProtocol, ClientProtocolProvider, Counters, Error, JobId,
-    JobStatus, Result, StagedJob, TaskFailure,
+    JobStatus, Result, StagedJob, TaskFailure, keys,
 };
 use howdah_task::Registry;
 
@@ -79,6 +79,10 @@ impl ClientProtocol for Connection {
         let name = job.conf.get(Registry::KEY)?;
         if !registry.names().any(|known| Some(known) == name.as_deref()) {
             registry.build(&job.conf).map_err(Error::Definition)?;
+        }
+        // As in Hadoop's local mode, a small file is one split. Here a user's own number stands.
+        if job.conf.is_default(keys::MAPS) {
+            job.conf.set(keys::MAPS, 1);
         }
         Ok(())
     }
