@@ -4,7 +4,9 @@
 use howdah_fs::FileSystemRegistry;
 use howdah_job::ProviderRegistry;
 use howdah_runner::LocalProvider;
-use howdah_task::Registry;
+use howdah_task::{Registry, Result};
+
+use crate::Program;
 
 pub(crate) fn file_systems() -> FileSystemRegistry {
     let back_ends: &[fn(&mut FileSystemRegistry)] = &[
@@ -21,5 +23,19 @@ pub(crate) fn file_systems() -> FileSystemRegistry {
 pub(crate) fn providers(registry: &Registry) -> ProviderRegistry {
     let mut providers = ProviderRegistry::default();
     providers.register(LocalProvider::new(registry.clone()));
+    #[cfg(feature = "yarn")]
+    providers.register(howdah_yarn::YarnProvider);
     providers
+}
+
+/// Runs the task that a cluster started this process for, if it did.
+#[cfg(feature = "yarn")]
+pub(crate) fn run_as_task(program: &Program) -> Option<Result> {
+    let container = howdah_yarn::Container::detect()?;
+    Some(container.run(&program.registry, program.file_systems.clone()))
+}
+
+#[cfg(not(feature = "yarn"))]
+pub(crate) fn run_as_task(_: &Program) -> Option<Result> {
+    None
 }

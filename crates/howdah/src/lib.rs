@@ -43,6 +43,8 @@ pub use howdah_task::{
     map_lines, map_records, map_text, map_with, words,
 };
 pub use howdah_writable::{Bytes, Record};
+#[cfg(feature = "yarn")]
+pub use howdah_yarn as yarn;
 pub use program::{Program, main, main_with};
 pub use scratch::ScratchDir;
 pub use {

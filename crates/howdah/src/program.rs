@@ -147,13 +147,20 @@ impl Program {
     /// program's drivers are running. `body` is given the arguments after the program's name. If
     /// it fails or panics, one message is printed and the process ends with status 1, or with 128
     /// plus the number of the signal that stopped it. A closed standard output ends it quietly.
+    ///
+    /// A process that a cluster started as a task runs that task in place of `body`, and ends.
     pub fn start<T>(&self, body: impl FnOnce(&Self, Vec<OsString>) -> Result<T>) -> T {
         let args = std::env::args_os().skip(1).collect();
         self.console.install();
-        let outcome = catch_panic(|| body(self, args));
-        self.console
-            .conclude(&program_name(), outcome)
-            .unwrap_or_else(|status| std::process::exit(status))
+        let outcome = catch_panic(|| match back_ends::run_as_task(self) {
+            Some(outcome) => outcome.map(|()| None),
+            None => body(self, args).map(Some),
+        });
+        match self.console.conclude(&program_name(), outcome) {
+            Ok(Some(value)) => value,
+            Ok(None) => std::process::exit(0),
+            Err(status) => std::process::exit(status),
+        }
     }
 }
 
