@@ -67,7 +67,7 @@ pub use error::{Error, Result};
 pub use input::{
     CombineTextInputFormat, FixedLengthInputFormat, InputFormat, KeyValueTextInputFormat,
     MultipleInputs, NLineInputFormat, Position, RecordReader, SequenceFileInputFormat,
-    TextInputFormat, file_split, input_index,
+    TextInputFormat, VerbatimTextInputFormat, file_split, input_index,
 };
 pub use output::{
     ChunkEncoder, LazyOutputFormat, NullOutputFormat, OutputFormat, RecordWriter,

@@ -118,6 +118,12 @@ impl Lines {
         &self.window.taken(self.current.whole)[..self.current.text]
     }
 
+    /// That record and the delimiter after it.
+    #[inline(always)]
+    pub(super) fn record_with_ending(&self) -> &[u8] {
+        self.window.taken(self.current.whole)
+    }
+
     /// Passes over the next record without keeping it, and returns the offset after it.
     pub(super) fn pass(&mut self) -> io::Result<Option<u64>> {
         let start = self.window.position();

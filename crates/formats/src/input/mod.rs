@@ -22,7 +22,9 @@ pub use fixed::FixedLengthInputFormat;
 pub use multiple::{MultipleInputs, file_split, input_index};
 pub use nline::NLineInputFormat;
 pub use sequence::SequenceFileInputFormat;
-pub use text::{CombineTextInputFormat, KeyValueTextInputFormat, TextInputFormat};
+pub use text::{
+    CombineTextInputFormat, KeyValueTextInputFormat, TextInputFormat, VerbatimTextInputFormat,
+};
 
 use crate::{FormatContext, RawRecord, Result};
 

@@ -28,7 +28,7 @@ impl InputFormat for TextInputFormat {
     }
 
     fn open(&self, context: &FormatContext, split: &Split) -> Result<Box<dyn RecordReader>> {
-        TextReader::open(context, split, OffsetKeys::default())
+        TextReader::open(context, split, OffsetKeys::<false>::default())
     }
 
     fn divide(&self, _: &FormatContext, split: &Split, count: usize) -> Result<Option<Vec<Split>>> {
@@ -69,6 +69,30 @@ impl InputFormat for KeyValueTextInputFormat {
         count: usize,
     ) -> Result<Option<Vec<Split>>> {
         TextInputFormat.divide_ignoring_keys(context, split, count)
+    }
+}
+
+/// [`TextInputFormat`] with each line's ending left on it, so that the values, one after another,
+/// are the split's text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VerbatimTextInputFormat;
+
+impl InputFormat for VerbatimTextInputFormat {
+    fn plan(&self, context: &FormatContext) -> Result<SplitPlan> {
+        TextInputFormat.plan(context)
+    }
+
+    fn open(&self, context: &FormatContext, split: &Split) -> Result<Box<dyn RecordReader>> {
+        TextReader::open(context, split, OffsetKeys::<true>::default())
+    }
+
+    fn divide(
+        &self,
+        context: &FormatContext,
+        split: &Split,
+        count: usize,
+    ) -> Result<Option<Vec<Split>>> {
+        TextInputFormat.divide(context, split, count)
     }
 }
 
@@ -119,15 +143,17 @@ fn smallest_piece(path: &Path) -> Option<u64> {
 /// How a line becomes a key and a value.
 trait Keys: Send + 'static {
     const TYPE: DataType;
+    const KEEPS_ENDING: bool = false;
 
     fn record<'a>(&'a mut self, offset: u64, line: &'a [u8]) -> RawRecord<'a>;
 }
 
 #[derive(Default)]
-struct OffsetKeys([u8; 8]);
+struct OffsetKeys<const VERBATIM: bool>([u8; 8]);
 
-impl Keys for OffsetKeys {
+impl<const VERBATIM: bool> Keys for OffsetKeys<VERBATIM> {
     const TYPE: DataType = DataType::LONG;
+    const KEEPS_ENDING: bool = VERBATIM;
 
     #[inline(always)]
     fn record<'a>(&'a mut self, offset: u64, line: &'a [u8]) -> RawRecord<'a> {
@@ -234,9 +260,11 @@ impl<K: Keys> RecordReader for TextReader<K> {
                 return Ok(None);
             }
         }
-        Ok(Some(
-            self.keys.record(self.lines.offset(), self.lines.record()),
-        ))
+        let line = match K::KEEPS_ENDING {
+            true => self.lines.record_with_ending(),
+            false => self.lines.record(),
+        };
+        Ok(Some(self.keys.record(self.lines.offset(), line)))
     }
 
     fn position(&self) -> Position {

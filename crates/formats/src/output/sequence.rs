@@ -40,7 +40,8 @@ impl OutputFormat for SequenceFileOutputFormat {
             &header,
             codec.map(OutputCodec::compressor),
             block_size,
-        );
+        )
+        .with_types(key, value);
         Ok(Box::new(SequenceWriter {
             writer,
             codec,

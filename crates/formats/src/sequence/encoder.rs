@@ -10,7 +10,7 @@ use super::{Compression, Header, SYNC_ESCAPE, SYNC_INTERVAL, SyncMarker};
 /// Appends records to buffers that the caller writes out in order. The output of encoders forked
 /// from one another may be joined at any point where each was flushed.
 pub(crate) struct Encoder {
-    types: [Option<DataType>; 2],
+    pub(super) types: [Option<DataType>; 2],
     compression: Compression,
     compressor: Option<Compressor>,
     sync: SyncMarker,

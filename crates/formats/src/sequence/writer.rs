@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use howdah_codec::Compressor;
+use howdah_writable::DataType;
 
 use super::{DEFAULT_BLOCK_SIZE, Encoder, Header};
 use crate::output::{WRITE_SIZE, reset};
@@ -42,6 +43,13 @@ impl<W: Write> Writer<W> {
             encoder,
             pending,
         }
+    }
+
+    /// Takes the stored forms of these types, which the header's classes hold. A `u32` is written
+    /// as a `LongWritable`, say, but is stored in fewer bytes than one.
+    pub fn with_types(mut self, key: DataType, value: DataType) -> Self {
+        self.encoder.types = [Some(key), Some(value)];
+        self
     }
 
     /// Adds a key and value given in their stored forms. For a class that howdah does not know,

@@ -33,9 +33,7 @@ pub(super) fn list(planner: &Planner<'_>) -> Result<Listing> {
         .open_directories(vec![matches], above)?
         .pop()
         .unwrap_or_default();
-    let listing = lister.keep_files(files)?;
-    tracing::info!("Total input files to process : {}", listing.files.len());
-    Ok(listing)
+    lister.keep_files(files)
 }
 
 struct Lister<'a> {
