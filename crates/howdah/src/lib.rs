@@ -29,8 +29,10 @@ mod back_ends;
 mod console;
 mod driver;
 mod program;
+mod read;
 mod report;
 mod scratch;
+pub mod testing;
 
 pub use driver::Driver;
 pub use howdah_conf::Configuration;
@@ -39,13 +41,14 @@ pub use howdah_fs::Path;
 pub use howdah_hdfs as hdfs;
 pub use howdah_job::{Counters, GenericOptions, Job, RunningJob};
 pub use howdah_task::{
-    Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, Values, View,
-    map_lines, map_records, map_text, map_with, words,
+    Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, TextReader,
+    Values, View, map_files, map_lines, map_records, map_splits, map_text, map_with, words,
 };
 pub use howdah_writable::{Bytes, Record};
 #[cfg(feature = "yarn")]
 pub use howdah_yarn as yarn;
 pub use program::{Program, main, main_with};
+pub use read::Records;
 pub use scratch::ScratchDir;
 pub use {
     howdah_codec as codec, howdah_conf as conf, howdah_formats as formats, howdah_fs as fs,
@@ -57,7 +60,7 @@ pub use {
 pub mod prelude {
     pub use crate::{
         Bytes, Configuration, Definition, Driver, Error, Fold, Mapper, Output, Path, Record,
-        Reducer, Registry, Result, TaskContext, Values, View, map_lines, map_records, map_text,
-        map_with, words,
+        Reducer, Registry, Result, TaskContext, Values, View, map_files, map_lines, map_records,
+        map_splits, map_text, map_with, words,
     };
 }

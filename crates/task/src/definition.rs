@@ -8,6 +8,7 @@ use howdah_fs::Path;
 use howdah_shuffle::AnyFold;
 use howdah_writable::DataType;
 
+use crate::whole_files::WholeFiles;
 use crate::{RawMapper, RawReducer, Result, settings, total_order};
 
 /// The types of a record's key and value.
@@ -48,6 +49,8 @@ pub struct Input {
     pub paths: Option<Vec<Path>>,
     /// `None` takes the format that the configuration names.
     pub format: Option<Arc<dyn InputFormat>>,
+    /// Whether each file is one split, however large.
+    pub whole_files: bool,
     /// The mapper.
     pub mapper: Arc<dyn RawMapper>,
 }
@@ -79,6 +82,7 @@ impl Definition {
             inputs: vec![Input {
                 paths: None,
                 format: None,
+                whole_files: false,
                 mapper: Arc::new(mapper),
             }],
             map_output,
@@ -112,10 +116,12 @@ impl Definition {
     /// The format that plans and reads all of the inputs.
     pub fn resolve_input_format(&self, conf: &Configuration) -> Result<Arc<dyn InputFormat>> {
         let format = |input: &Input| {
-            input
-                .format
-                .clone()
-                .map_or_else(|| howdah_formats::input_format(conf), Ok)
+            let format =
+                (input.format.clone()).map_or_else(|| howdah_formats::input_format(conf), Ok);
+            format.map(|format| match input.whole_files {
+                true => Arc::new(WholeFiles(format)),
+                false => format,
+            })
         };
         if let [only @ Input { paths: None, .. }] = &self.inputs[..] {
             return Ok(format(only)?);

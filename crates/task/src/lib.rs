@@ -41,6 +41,7 @@ mod sorted_values;
 mod task_job;
 mod total_order;
 mod typed;
+mod whole_files;
 mod words;
 
 pub use attempt::{MapOutput, MapWorker, ReduceAttempt, Resources, count_spills, reduce, run_map};
@@ -60,6 +61,7 @@ pub use registry::{Define, Registry};
 pub use settings::{MEMORY_KEY, configured_memory};
 pub use task_job::TaskJob;
 pub use typed::{
-    Mapped, Mapper, Output, Reducer, Sum, Values, View, map_lines, map_records, map_text, map_with,
+    Mapped, Mapper, Output, Reducer, Sum, TextReader, Values, View, map_files, map_lines,
+    map_records, map_splits, map_text, map_with,
 };
 pub use words::{Words, words};

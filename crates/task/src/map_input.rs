@@ -50,6 +50,11 @@ impl MapInput {
         self.limit = records;
     }
 
+    /// Whether [`limit`](Self::limit) has ended the input.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.records == self.limit
+    }
+
     /// The types of the keys and values.
     pub fn types(&self) -> Types {
         self.reader.types()

@@ -49,6 +49,12 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self
     }
 
+    /// Gives the mapper, or the last one added, each file as one split, however large it is.
+    pub fn whole_files(mut self) -> Self {
+        self.last_input().whole_files = true;
+        self
+    }
+
     fn last_input(&mut self) -> &mut crate::Input {
         self.definition
             .inputs

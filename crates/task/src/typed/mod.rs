@@ -4,6 +4,7 @@ mod builder;
 mod fold;
 mod mapper;
 mod output;
+mod reader;
 mod reducer;
 
 use howdah_writable::Datum;
@@ -12,6 +13,7 @@ pub use builder::Mapped;
 pub use fold::Sum;
 pub use mapper::{Mapper, map_lines, map_records, map_text, map_with};
 pub use output::Output;
+pub use reader::{TextReader, map_files, map_splits};
 pub use reducer::{Reducer, Values};
 
 use crate::Types;
