@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use howdah_conf::{Configuration, Environment, Result, StorageUnit, TimeUnit};
-use howdah_tests::{from_base64, oracle, rng};
+use howdah_tests::{case_numbers, from_base64, oracle, rng};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -158,7 +158,7 @@ fn layers_resolve_as_in_hadoop() {
         }
     };
     let questions: Vec<_> =
-        (0..1000).map(|case| json!({"keys": KEYS, "steps": (0..=case % 5).map(|_| step()).collect::<Vec<_>>()})).collect();
+        case_numbers(1000).map(|case| json!({"keys": KEYS, "steps": (0..=case % 5).map(|_| step()).collect::<Vec<_>>()})).collect();
     for (question, answer) in questions.iter().zip(oracle("ConfOracle", &questions)) {
         let conf = build(question).unwrap();
         let expanded: BTreeMap<_, _> = KEYS
@@ -255,10 +255,10 @@ fn typed_getters_read_as_in_hadoop() {
         "Infinity",
     ];
     let mut random = rng();
-    let questions: Vec<_> = (0..10_000)
+    let questions: Vec<_> = case_numbers(10_000)
         .map(|_| json!({"text": text(&mut random, &pieces, 4)}))
         .collect();
-    let mut conf = Configuration::new();
+    let (mut conf, mut differences) = (Configuration::new(), Vec::new());
     for (question, answer) in questions.iter().zip(oracle("ConfOracle", &questions)) {
         conf.set("k", question["text"].as_str().unwrap());
         // Java has one bit pattern for NaN.
@@ -277,8 +277,16 @@ fn typed_getters_read_as_in_hadoop() {
             "trimmed": attempt(conf.get_trimmed_strings("k")),
             "ranges": attempt(conf.get_ranges("k").map(|ranges| ranges.unwrap().to_string())),
         });
-        assert_eq!(ours, answer, "{question}");
+        for (getter, ours) in ours.as_object().unwrap() {
+            if *ours != answer[getter] {
+                differences.push(format!(
+                    "{getter} of {question}: {ours}, not {}",
+                    answer[getter]
+                ));
+            }
+        }
     }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
 #[test]
@@ -288,7 +296,7 @@ fn damaged_xml_is_refused_or_read_as_in_hadoop() {
                   <x:property name=\"b\" value='&lt;4'/><?target data?>\n</configuration>\n";
     let (mut random, directory) = (rng(), tempfile::tempdir().unwrap());
     let (mut documents, mut questions) = (Vec::new(), Vec::new());
-    for case in 0..3000 {
+    for case in case_numbers(3000) {
         // Parsers differ in how strictly they read the declaration, which is left alone.
         let at = random.random_range(sample.find('\n').unwrap()..sample.len());
         let end = sample.len().min(at + random.random_range(0..4));

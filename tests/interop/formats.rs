@@ -10,7 +10,7 @@ use howdah_formats::{
 use howdah_fs::{FileSystemRegistry, FileSystems, Path};
 use howdah_security::User;
 use howdah_splits::{FileSplit, Split};
-use howdah_tests::{from_base64, oracle, rng, to_base64};
+use howdah_tests::{case_numbers, from_base64, oracle, rng, to_base64};
 use howdah_writable::{DataType, Datum};
 use rand::RngExt;
 use rand::rngs::StdRng;
@@ -138,7 +138,7 @@ fn random_text(rng: &mut StdRng, pieces: &[&str], count: usize) -> String {
 #[test]
 fn records_at_every_split_edge() {
     let (mut rng, dir, mut questions) = (rng(), TempDir::new().unwrap(), Vec::new());
-    for index in 0..60 {
+    for index in case_numbers(60) {
         // Hadoop repeats a blank first line under NLine, so the text starts with a letter.
         let start = *["x", "\u{feff}x"].choose(&mut rng).unwrap();
         let text = start.to_owned()

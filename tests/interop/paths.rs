@@ -1,7 +1,7 @@
 //! Paths and globs beside Hadoop's, on random cases.
 
 use howdah_fs::{FileSystemExt, MemoryFileSystem, Path};
-use howdah_tests::{oracle, rng};
+use howdah_tests::{case_numbers, oracle, rng};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -65,7 +65,8 @@ fn assert_agrees(case: &Value, ours: howdah_fs::Result<Value>, theirs: &Value) {
 fn paths_are_parsed_joined_and_qualified_alike() {
     let mut rng = rng();
     let cases = Vec::from_iter(
-        (0..5000).map(|_| json!({"path": random_path(&mut rng), "parent": random_path(&mut rng)})),
+        case_numbers(5000)
+            .map(|_| json!({"path": random_path(&mut rng), "parent": random_path(&mut rng)})),
     );
     let answer = |case: &Value| {
         let (path, parent) = (
@@ -90,7 +91,8 @@ fn paths_are_parsed_joined_and_qualified_alike() {
 #[test]
 fn hadoop_reads_our_uris() {
     let mut rng = rng();
-    let paths = Vec::from_iter((0..2000).map(|_| Path::new(random_path(&mut rng)).unwrap()));
+    let paths =
+        Vec::from_iter(case_numbers(2000).map(|_| Path::new(random_path(&mut rng)).unwrap()));
     let cases = Vec::from_iter(paths.iter().map(|path| json!({"uri": path.to_uri()})));
     assert_eq!(
         oracle("PathsOracle", &cases),
@@ -154,7 +156,7 @@ fn globs_find_the_same_files_in_the_same_order() {
             store,
         )
     };
-    let (cases, stores): (Vec<_>, Vec<_>) = (0..1500).map(|_| random_case()).unzip();
+    let (cases, stores): (Vec<_>, Vec<_>) = case_numbers(1500).map(|_| random_case()).unzip();
     let mut matched = 0;
     for ((case, store), theirs) in cases.iter().zip(stores).zip(oracle("PathsOracle", &cases)) {
         let found = store.glob(&Path::new(case["pattern"].as_str().unwrap()).unwrap());

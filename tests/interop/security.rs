@@ -5,7 +5,7 @@ use howdah_security::{
     Acl, AuthToLocal, Credentials, Delegation, Mechanism, ShuffleKey, Token, TokenFileFormat,
     TokenIdentifier, User,
 };
-use howdah_tests::{from_base64, oracle, rng, to_base64};
+use howdah_tests::{case_numbers, from_base64, oracle, rng, to_base64};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ fn compare<T>(
     check: impl Fn(T, &Value, &Value),
 ) {
     let rng = &mut rng();
-    let (cases, questions): (Vec<_>, Vec<_>) = (0..count).map(|_| generate(rng)).unzip();
+    let (cases, questions): (Vec<_>, Vec<_>) = case_numbers(count).map(|_| generate(rng)).unzip();
     let answers = oracle("SecurityOracle", &questions);
     for ((case, question), answer) in cases.into_iter().zip(&questions).zip(&answers) {
         check(case, question, answer);

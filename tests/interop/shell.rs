@@ -42,7 +42,7 @@ const COMMANDS: &[&str] = &[
     "-chmod +t d", "-chmod 9 a", "-chmod u+q a", "-chmod 2755 a", "-chmod 600 nope",
     "-cp a n", "-cp a d", "-cp a zero", "-cp -f a zero", "-cp -f a a", "-cp a zero e", "-cp a zero n", "-cp a zero big",
     "-cp d n", "-cp d e", "-cp d d", "-cp d d/sub", "-cp d .", "-cp d a", "-cp -f d a", "-cp -p d/sub n", "-cp -pt a n",
-    "-cp a n/", "-cp a n/m", "-cp nope n", "-cp a d/*", "-cp d/x* e", "-cp -d a n", "-cp -t 3 d n", "-cp a",
+    "-cp a n/", "-cp a n/m", "-cp a file://@/n/m", "-cp a n/m_o", "-cp nope n", "-cp a d/*", "-cp d/x* e", "-cp -d a n", "-cp -t 3 d n", "-cp a",
     "-cp d/x1 d/sub", "-cp -f d/x1 d/sub", "-cp a nope e",
     "-put a n", "-put a zero d", "-put d e", "-put - n", "-put - a", "-put -f - a", "-put nope n", "-put d/x* e", "-put d/x1",
     "-put -p -l a file://@/n", "-copyFromLocal a zero", "-get a n", "-get d/x* e", "-get d/x1", "-get a zero",

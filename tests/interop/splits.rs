@@ -11,7 +11,7 @@ use howdah_security::User;
 use howdah_splits::{
     Api, FileSplit, META_INFO_FILE_NAME, SPLIT_FILE_NAME, Split, SplitFile, SplitPlan,
 };
-use howdah_tests::{oracle, rng};
+use howdah_tests::{case_numbers, oracle, rng};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -203,7 +203,8 @@ fn both_write_the_same_split_files_and_read_each_others() {
     let mut rng = rng();
     let scratch = tempfile::tempdir().unwrap();
     let cases = Vec::from_iter(
-        (0..600).map(|index| random_case(&mut rng, scratch.path().join(index.to_string()))),
+        case_numbers(600)
+            .map(|index| random_case(&mut rng, scratch.path().join(index.to_string()))),
     );
     let answers = oracle(
         "SplitsOracle",

@@ -1,6 +1,6 @@
 //! Hadoop reads our Writables, we read what it writes back, and both hash, order and print alike.
 
-use howdah_tests::{from_base64, oracle, rng, to_base64};
+use howdah_tests::{case_numbers, from_base64, oracle, rng, to_base64};
 use howdah_writable::{Bytes, DataType, Datum, Encode, VInt, VLong};
 use rand::RngExt;
 use rand::rngs::StdRng;
@@ -19,7 +19,7 @@ fn cases<T: Datum>(rng: &mut StdRng, generate: impl Fn(&mut StdRng) -> T) -> Vec
         stored: [(); 2].map(|()| (&generate(rng)).to_stored().unwrap()),
         same_number: None,
     };
-    (0..3000).map(case).collect()
+    case_numbers(3000).map(case).collect()
 }
 
 fn loosely(cases: Vec<Case>, same_number: fn(&str, &str) -> bool) -> Vec<Case> {

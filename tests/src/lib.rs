@@ -35,6 +35,12 @@ pub fn rng() -> StdRng {
     StdRng::seed_from_u64(seed)
 }
 
+/// The numbers of `usual` random cases, or of as many times more as `--scale` asks for.
+pub fn case_numbers(usual: usize) -> std::ops::Range<usize> {
+    let given = env::var("HOWDAH_TEST_SCALE").ok();
+    0..usual * given.map_or(1, |scale| scale.parse().expect("the scale is a number"))
+}
+
 /// The `howdah` executable.
 pub fn howdah_path() -> PathBuf {
     from_xtask("HOWDAH_TEST_EXECUTABLE").into()

@@ -4,6 +4,7 @@ mod bench;
 mod cluster;
 mod hadoop;
 mod process;
+mod settings;
 mod suite;
 mod tidy;
 
@@ -23,6 +24,8 @@ enum Task {
     ClusterTests(suite::Args),
     /// Race howdah against its peers, and run the Criterion benchmarks
     Bench(bench::Args),
+    /// Write docs/settings.md from the code
+    Settings,
     /// Check the dependencies between crates, and that every test and benchmark is declared
     Tidy,
 }
@@ -33,6 +36,7 @@ fn main() -> Result<ExitCode> {
         Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests(args) => suite::cluster(&args)?,
         Task::Bench(args) => bench::run(&args)?,
+        Task::Settings => settings::run()?,
         Task::Tidy => tidy::run()?,
     }
     Ok(ExitCode::SUCCESS)

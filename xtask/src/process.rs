@@ -63,6 +63,18 @@ pub(crate) fn files_in(dir: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The same, with those in every directory below.
+pub(crate) fn files_below(dir: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut files = files_in(dir, extension)?;
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            files.append(&mut files_below(&entry.path(), extension)?);
+        }
+    }
+    Ok(files)
+}
+
 /// Cargo, in the root of the repository.
 pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));

@@ -19,6 +19,9 @@ pub(crate) struct Args {
     /// Repeat the random cases of an earlier run
     #[arg(long)]
     seed: Option<u64>,
+    /// Draw this many times the usual number of random cases
+    #[arg(long, default_value_t = 1)]
+    scale: usize,
     /// Passed to the tests, such as a name to select
     #[arg(last = true)]
     test_args: Vec<String>,
@@ -87,6 +90,7 @@ fn build(suite: &str, args: &Args) -> Result<Command> {
         .args(&targets);
     tests.arg("--").args(&args.test_args);
     tests
+        .env("HOWDAH_TEST_SCALE", args.scale.to_string())
         .env("HOWDAH_TEST_CLASSPATH", class_path)
         .env("HOWDAH_TEST_EXECUTABLE", howdah);
     tests.envs(args.seed.map(|seed| ("HOWDAH_TEST_SEED", seed.to_string())));

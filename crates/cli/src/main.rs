@@ -1,5 +1,6 @@
 //! The `howdah` executable.
 
+mod completions;
 mod conf;
 mod fs;
 mod job;
@@ -7,6 +8,7 @@ mod run;
 mod splits;
 mod streaming;
 mod tokens;
+mod usage;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -16,7 +18,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use howdah::{Driver, Program};
 use howdah_conf::{Configuration, Environment};
-use howdah_job::{ClientContext, GenericOptions};
+use howdah_job::{ClientContext, GenericOptions, did_you_mean};
 
 /// The stock jobs and Streaming, with every back end.
 static PROGRAM: LazyLock<Program> = LazyLock::new(|| Program::new(run::registry()));
@@ -28,7 +30,7 @@ struct Command {
 }
 
 #[rustfmt::skip]
-const COMMANDS: [Command; 9] = [
+const COMMANDS: [Command; 10] = [
     Command { name: "run", summary: "Run a stock job: wordcount, sort, grep and others", main: run::main },
     Command { name: "streaming", summary: "Run a job whose mapper and reducer are commands", main: streaming::main },
     Command { name: "job", summary: "List, inspect, kill or submit jobs", main: job::main },
@@ -37,6 +39,7 @@ const COMMANDS: [Command; 9] = [
     Command { name: "splits", summary: "Show how input would be divided among map tasks", main: splits::main },
     Command { name: "tokens", summary: "Show what a credentials file holds", main: tokens::main },
     Command { name: "jar", summary: "Run a Streaming job given as `hadoop jar` takes it", main: streaming::jar },
+    Command { name: "completions", summary: "Print a completion script for bash, zsh or fish", main: completions::main },
     Command { name: "version", summary: "Print the version", main: streaming::version },
 ];
 
@@ -79,32 +82,23 @@ fn dispatch(mut args: Vec<OsString>) -> Result<ExitCode> {
     };
     match COMMANDS.iter().find(|command| command.name == name) {
         Some(command) => (command.main)(args),
-        None => bail!("unknown command `{name}`; {}", advice(&name)),
+        None => bail!("unknown command `{name}`{}", advice(&name)),
     }
 }
 
 fn advice(typed: &str) -> String {
     if typed.starts_with('-') {
-        return "options follow the command, as in `howdah run wordcount -D KEY=VALUE IN OUT`"
+        return "; options follow the command, as in `howdah run wordcount -D KEY=VALUE IN OUT`"
             .to_owned();
     }
+    let commands = COMMANDS.iter().map(|command| command.name);
     let jobs = run::registry();
-    let commands = COMMANDS.iter().map(|command| (command.name, ""));
-    let nearest = commands
-        .chain(jobs.names().map(|job| (job, "run ")))
-        .map(|(name, prefix)| {
-            (
-                strsim::osa_distance(&typed.to_lowercase(), name),
-                prefix,
-                name,
-            )
-        })
-        .filter(|(distance, _, name)| *distance <= name.len().div_ceil(3))
-        .min();
-    match nearest {
-        Some((_, prefix, name)) => format!("did you mean `howdah {prefix}{name}`?"),
-        None => "`howdah --help` lists the commands".to_owned(),
-    }
+    let guesses = [
+        did_you_mean(typed, commands),
+        did_you_mean(typed, jobs.names()).replace(" mean ", " mean run "),
+    ];
+    let guess = guesses.into_iter().find(|guess| !guess.is_empty());
+    guess.unwrap_or_else(|| "; `howdah --help` lists the commands".to_owned())
 }
 
 fn write_help(mut out: impl Write) -> io::Result<()> {
@@ -114,7 +108,7 @@ fn write_help(mut out: impl Write) -> io::Result<()> {
         "Usage: howdah COMMAND [generic options] [ARGS...]\n\nCommands:"
     )?;
     for Command { name, summary, .. } in COMMANDS {
-        writeln!(out, "  {name:<11}{summary}")?;
+        writeln!(out, "  {name:<13}{summary}")?;
     }
     writeln!(out, "\n{}\n{EXAMPLES}", GenericOptions::help())?;
     writeln!(out, "`howdah COMMAND --help` says more about each.")

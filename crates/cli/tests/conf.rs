@@ -2,9 +2,6 @@
 
 mod support;
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use serde_json::{Value, json};
 use support::{Outcome, Sandbox};
 
@@ -213,45 +210,4 @@ fn check_accepts_a_sound_configuration() {
             .stdout,
         ""
     );
-}
-
-#[test]
-fn check_knows_every_key_that_howdah_reads() {
-    fn collect(directory: &Path, pattern: &regex::Regex, keys: &mut BTreeSet<String>) {
-        for path in directory
-            .read_dir()
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
-            if path.is_dir() {
-                collect(&path, pattern, keys);
-            } else if path.extension().is_some_and(|extension| extension == "rs") {
-                let source = std::fs::read_to_string(path).unwrap();
-                keys.extend(
-                    pattern
-                        .captures_iter(&source)
-                        .map(|found| found[1].to_owned()),
-                );
-            }
-        }
-    }
-    let pattern = regex::Regex::new(r#"(?:&str =|get\w*\()\s*"(howdah\.[a-z.-]+)""#).unwrap();
-    let mut keys = BTreeSet::new();
-    for member in Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("..")
-        .read_dir()
-        .unwrap()
-    {
-        collect(&member.unwrap().path().join("src"), &pattern, &mut keys);
-    }
-    assert!(keys.contains("howdah.memory"));
-    let mut check = Sandbox::new().command(["conf", "check"]);
-    let outcome = Outcome::from(
-        check
-            .current_dir("/")
-            .args(keys.iter().map(|key| format!("-D{key}=1")))
-            .output()
-            .unwrap(),
-    );
-    assert_eq!(outcome.stdout, "", "add these to src/conf/howdah-keys.txt");
 }

@@ -45,7 +45,9 @@ pub enum Error {
         reason: String,
     },
     /// Zstandard was not built in.
-    #[error("this program was built without zstd: turn on the `zstd` feature of howdah-codec")]
+    #[error(
+        "this program was built without zstd: turn on the `zstd` feature of howdah or howdah-codec"
+    )]
     ZstdDisabled,
 }
 

@@ -92,7 +92,8 @@ impl Layers {
             origin: origin.clone(),
             message,
         };
-        tracing::info!("{notice}");
+        // Scripts match the whole stderr of `howdah fs`. A job's submitter logs these itself.
+        tracing::debug!("{notice}");
         self.notices.push(notice);
     }
 }

@@ -20,6 +20,10 @@ pub(crate) fn boolean(text: &str) -> Option<bool> {
 
 /// `Long.parseLong`, wide enough for a `u64` too.
 pub(crate) fn decimal<T: TryFrom<i128>>(text: &str) -> Option<T> {
+    in_radix(text, 10)
+}
+
+fn in_radix<T: TryFrom<i128>>(text: &str, radix: u32) -> Option<T> {
     let to_ascii = |character: char| {
         let offsets = ZEROS
             .iter()
@@ -29,9 +33,8 @@ pub(crate) fn decimal<T: TryFrom<i128>>(text: &str) -> Option<T> {
             .next()
             .unwrap_or(character)
     };
-    let number = text
-        .parse()
-        .or_else(|_| text.chars().map(to_ascii).collect::<String>().parse());
+    let number = i128::from_str_radix(text, radix)
+        .or_else(|_| i128::from_str_radix(&String::from_iter(text.chars().map(to_ascii)), radix));
     T::try_from(number.ok()?).ok()
 }
 
@@ -42,7 +45,7 @@ pub(crate) fn integer<T: TryFrom<i128>>(text: &str) -> Option<T> {
         .strip_prefix('-')
         .map_or(("", text), |rest| ("-", rest));
     match without_hex_prefix(unsigned) {
-        Some(digits) => T::try_from(i128::from_str_radix(&[sign, digits].concat(), 16).ok()?).ok(),
+        Some(digits) => in_radix(&[sign, digits].concat(), 16),
         None => decimal(text),
     }
 }

@@ -73,6 +73,10 @@ pub use output::{
     ChunkEncoder, LazyOutputFormat, NullOutputFormat, OutputFormat, RecordWriter,
     SequenceFileOutputFormat, TextOutputFormat,
 };
+pub use {
+    howdah_codec as codec, howdah_conf as conf, howdah_fs as fs, howdah_splits as splits,
+    howdah_writable as writable,
+};
 
 /// A key and its value, borrowed from a reader.
 pub type RawRecord<'a> = (&'a [u8], &'a [u8]);

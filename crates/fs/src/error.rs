@@ -66,6 +66,9 @@ pub enum Error {
     /// The configuration could not be read, or has a value that a store cannot use.
     #[error(transparent)]
     Conf(#[from] howdah_conf::Error),
+    /// The user could not be logged in.
+    #[error(transparent)]
+    Login(#[from] howdah_security::Error),
 }
 
 impl Error {

@@ -50,3 +50,4 @@ pub use path::Path;
 pub use permission::Permission;
 pub use registry::{FileSystemRegistry, FileSystems};
 pub use status::{BlockLocation, FileKind, FileStatus, Replica};
+pub use {howdah_conf as conf, howdah_security as security};

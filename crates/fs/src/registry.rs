@@ -83,6 +83,11 @@ impl FileSystems {
         }))
     }
 
+    /// The same for the user that Hadoop would log in: see [`User::login`].
+    pub fn login(registry: FileSystemRegistry, conf: &Configuration) -> Result<Self> {
+        Ok(Self::new(registry, conf.clone(), User::login(conf)?))
+    }
+
     /// The registry, to bind to another configuration or user.
     pub fn registry(&self) -> &FileSystemRegistry {
         &self.0.registry

@@ -62,7 +62,9 @@ impl Driver {
             .iter()
             .find(|word| word.as_encoded_bytes().starts_with(b"-"))
         {
-            return Err(Error::Usage(format!("unknown option {}", option.display())));
+            let option = option.to_string_lossy();
+            let advice = howdah_job::did_you_mean(&option, crate::GenericOptions::names());
+            return Err(Error::Usage(format!("unknown option {option}{advice}")));
         }
         if let Some(index) = end_of_options {
             words.remove(index);

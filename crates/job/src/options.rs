@@ -143,6 +143,11 @@ impl GenericOptions {
         Ok(false)
     }
 
+    /// Each option as it is typed, such as `-conf`.
+    pub fn names() -> impl Iterator<Item = String> {
+        FLAGS.iter().map(|(_, name, ..)| format!("-{name}"))
+    }
+
     /// The part of a command's help that lists these options, ending in a newline.
     pub fn help() -> String {
         FLAGS.iter().fold(

@@ -48,6 +48,7 @@ pub use acl::Acl;
 pub use auth_to_local::{AuthToLocal, Mechanism};
 pub use credentials::Credentials;
 pub use error::{Error, Result};
+pub use howdah_conf as conf;
 pub use identifier::{Delegation, TokenIdentifier};
 pub use login::{remove_token_settings, require_simple_authentication};
 pub use shuffle_key::ShuffleKey;

@@ -50,6 +50,7 @@ pub use plan::SplitPlan;
 pub use planner::Planner;
 pub use reader::SplitFile;
 pub use split::{Api, FileSplit, ForeignSplit, Split};
+pub use {howdah_conf as conf, howdah_fs as fs};
 
 /// The name of the file that holds the splits, in a job's staging directory.
 pub const SPLIT_FILE_NAME: &str = "job.split";

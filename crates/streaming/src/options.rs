@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 use howdah_fs::Path;
-use howdah_job::GenericOptions;
+use howdah_job::{GenericOptions, did_you_mean};
 
 use crate::error::{Error, Result};
 
@@ -188,16 +188,12 @@ fn find(word: &OsStr) -> Option<&'static Spec> {
 }
 
 fn unexpected(word: &str) -> Error {
-    let distance =
-        |spec: &Spec| strsim::damerau_levenshtein(&spec.name.to_lowercase(), &word.to_lowercase());
-    let nearest = OPTIONS
-        .iter()
-        .min_by_key(|spec| distance(spec))
-        .filter(|spec| distance(spec) <= 2);
-    Error::Usage(match nearest {
-        Some(spec) => format!("unknown option `{word}`; did you mean {}?", spec.name),
-        None if word.starts_with('-') => format!("unknown option `{word}`"),
-        None => format!("unexpected argument `{word}`; a command with arguments goes in quotes"),
+    let names = OPTIONS.iter().map(|spec| spec.name.to_owned());
+    let advice = did_you_mean(word, names.chain(GenericOptions::names()));
+    Error::Usage(if word.starts_with('-') || !advice.is_empty() {
+        format!("unknown option `{word}`{advice}")
+    } else {
+        format!("unexpected argument `{word}`; a command with arguments goes in quotes")
     })
 }
 

@@ -28,6 +28,10 @@ public class SplitsOracle extends Oracle {
   private final JobConf defaults = new JobConf();
   private final FileSystem local =
       new RawLocalFileSystem() {
+        {
+          statistics = new Statistics("file");
+        }
+
         @Override
         public void setPermission(Path path, FsPermission permission) {
           // Without its native library, Hadoop would start a process for each file.

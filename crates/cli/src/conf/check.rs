@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use howdah_conf::{Configuration, Error, Origin, Redactor, Setting};
+use howdah_job::KnownKeys;
 
-use super::known_keys::KnownKeys;
 use super::show::{is_masked, one_line};
 
 const NO_JVM: &str = "howdah's tasks run no JVM";
@@ -111,12 +111,7 @@ impl<'a> Check<'a> {
         // A key that other values use as a variable is the site's own.
         let variable = format!("${{{key}}}");
         let is_variable = || self.conf.iter().any(|(_, value)| value.contains(&variable));
-        if self.known.contains(key) {
-            return None;
-        }
-        let advice = self.known.advice(key);
-        ((key.starts_with("howdah.") || !advice.is_empty()) && !is_variable())
-            .then(|| format!("{key} is not a known key{advice}"))
+        self.known.complaint(key).filter(|_| !is_variable())
     }
 
     fn ignored(&self, key: &str) -> Option<String> {

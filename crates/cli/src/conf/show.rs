@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use howdah_conf::{Configuration, Redactor, Setting};
+use howdah_job::KnownKeys;
 use serde::Serialize;
-
-use super::known_keys::KnownKeys;
 
 /// Whether the key is set. A secret is printed, since it was asked for by name.
 pub(super) fn get(conf: &Configuration, key: &str, out: &mut impl Write) -> anyhow::Result<bool> {

@@ -44,7 +44,7 @@ impl Arguments {
                 }
                 // A mode such as -w looks like a flag.
                 (None, "-chmod") => parsed.operands.push(word.clone()),
-                (None, _) => return Err(Failure::Usage(format!("Illegal option {text}"))),
+                (None, _) => return Err(command.illegal_option(&text)),
             }
         }
         parsed.operands.extend(words.cloned());

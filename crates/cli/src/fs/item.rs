@@ -127,16 +127,14 @@ impl Item {
         if self.store.exists(parent.as_ref().unwrap_or(&self.path))? {
             return Ok(());
         }
-        let authority = self.path.authority().unwrap_or_default();
-        let scheme = self.path.scheme().unwrap_or_default();
-        let uri = format!(
-            "{scheme}://{authority}{}",
-            String::from_utf8_lossy(self.path.path())
-        );
-        Err(match uri.as_bytes() == self.shown {
-            true => self.failure(NOT_FOUND),
-            false => self.failure(format_args!("{NOT_FOUND}: `{uri}'")),
-        })
+        let uri = self.path.to_uri();
+        let spellings = [&uri, &uri.replacen("file:/", "file:///", 1)];
+        Err(
+            match spellings.iter().any(|uri| uri.as_bytes() == self.shown) {
+                true => self.failure(NOT_FOUND),
+                false => self.failure(format_args!("{NOT_FOUND}: `{uri}'")),
+            },
+        )
     }
 
     /// The entry `name` of this directory, with the given status.

@@ -67,7 +67,8 @@ pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
 fn run(options: &GenericOptions, typed: &str, words: &[OsString]) -> Result<ExitCode> {
     let name = typed.trim_start_matches('-');
     if let Some((command, flag)) = commands::replacement(typed) {
-        eprintln!("{name}: DEPRECATED: Please use '{command} {flag}' instead.");
+        let instead = command.trim_start_matches('-');
+        eprintln!("{name}: DEPRECATED: Please use '{instead} {flag}' instead.");
         return run_as(
             options,
             name,

@@ -23,6 +23,9 @@ Actions:
   -kill JOB                     Stop a job
   -logs JOB [ATTEMPT]           Print the logs of an attempt, or of the application master
   -submit FILE                  Submit the job that an XML file of settings describes
+
+Example:
+  howdah job -list all
 ";
 
 const ONLY_CLUSTER_JOBS: &str = "a local job is visible only inside the process that runs it; \
@@ -88,8 +91,14 @@ fn parse(args: &[OsString]) -> Result<Action<'_>> {
         ["-logs", id, attempt] => (id, Request::Logs(Some(attempt.parse()?))),
         [] => bail!("expected an action\n{}", USAGE.trim_end()),
         _ => bail!(
-            "`{}` is not an action\n{}",
+            "`{}` is not an action{}\n{}",
             words.join(" "),
+            howdah_job::did_you_mean(
+                words[0],
+                USAGE
+                    .split(' ')
+                    .filter(|word| word.starts_with('-') && *word != words[0])
+            ),
             USAGE.trim_end()
         ),
     };

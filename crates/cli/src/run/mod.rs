@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use howdah::prelude::*;
-use howdah_job::GenericOptions;
+use howdah_job::{GenericOptions, did_you_mean};
 
 struct Stock {
     name: &'static str,
@@ -125,7 +125,11 @@ pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
         None if wants_help => print!("{}", overview()),
         None => match words.first() {
             Some(name) => anyhow::bail!(
-                "there is no stock job {name:?}\n\n{}",
+                "there is no stock job {name:?}{}\n\n{}",
+                did_you_mean(
+                    &name.to_string_lossy(),
+                    STOCK.iter().map(|stock| stock.name)
+                ),
                 overview().trim_end()
             ),
             None => anyhow::bail!("name the job to run\n\n{}", overview().trim_end()),
@@ -157,7 +161,8 @@ fn overview() -> String {
     format!(
         "Usage: howdah run JOB [GENERIC OPTIONS] ARGUMENTS...\n\nJobs:\n{jobs}\n\
          Inputs are files, directories or globs. The output directory must not exist.\n\
-         `howdah run JOB --help` gives a job's arguments.\n"
+         `howdah run JOB --help` gives a job's arguments.\n\n\
+         Example: howdah run wordcount books counts\n"
     )
 }
 
@@ -184,8 +189,9 @@ fn paths(words: &[OsString]) -> Result<(Vec<Path>, Path)> {
         .find(|word| word.as_encoded_bytes().starts_with(b"-"))
     {
         return Err(Usage(format!(
-            "{option:?} is not an option; write a file of that name as ./{}",
-            option.display()
+            "{option:?} is not an option (write a file of that name as ./{}){}",
+            option.display(),
+            did_you_mean(&option.to_string_lossy(), GenericOptions::names())
         ))
         .into());
     }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::Parser;
 use howdah_fs::Path;
 use howdah_job::GenericOptions;
 
@@ -19,7 +19,7 @@ Examples:
 
 /// Show how input would be divided among map tasks, biggest split first
 #[derive(Parser)]
-#[command(name = "splits", bin_name = "howdah splits")]
+#[command(after_help = EXAMPLES)]
 struct Arguments {
     /// Print a line of JSON for each split
     #[arg(long)]
@@ -34,10 +34,7 @@ struct Arguments {
 
 pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let (options, words) = GenericOptions::parse(args)?;
-    let command = Arguments::command()
-        .no_binary_name(true)
-        .after_help(format!("{}\n{EXAMPLES}", GenericOptions::help()));
-    let arguments = Arguments::from_arg_matches(&command.get_matches_from(words))?;
+    let arguments: Arguments = crate::usage::parse_with_generic("splits", words);
     let inputs = arguments
         .paths
         .iter()

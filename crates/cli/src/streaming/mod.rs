@@ -21,7 +21,16 @@ Example:
 ";
 
 const JAR_USAGE: &str =
-    "Usage: howdah jar hadoop-streaming.jar OPTION...; see `howdah streaming -help`";
+    "Usage: howdah jar hadoop-streaming.jar OPTION...; see `howdah streaming -help`
+
+Example:
+  howdah jar hadoop-streaming.jar -input logs -output hits -mapper 'cut -f 1'";
+
+const VERSION_USAGE: &str = "\
+Prints the release of Hadoop that howdah stands in for, then its own.
+
+Example:
+  howdah version";
 
 /// The release of Hadoop whose behaviour howdah follows.
 const HADOOP_VERSION: &str = "3.5.0";
@@ -59,7 +68,10 @@ pub(crate) fn jar(args: Vec<OsString>) -> Result<ExitCode> {
 
 /// `hadoop version`. mrjob takes the first number that it sees for Hadoop's.
 pub(crate) fn version(args: Vec<OsString>) -> Result<ExitCode> {
-    if !args.is_empty() {
+    if args.iter().any(|arg| arg == "-help" || arg == "--help") {
+        writeln!(io::stdout(), "{VERSION_USAGE}")?;
+        return Ok(ExitCode::SUCCESS);
+    } else if !args.is_empty() {
         bail!("Usage: howdah version");
     }
     let own = env!("CARGO_PKG_VERSION");

@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
-use std::iter::once;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -12,11 +11,9 @@ use howdah_job::GenericOptions;
 use howdah_security::{Credentials, Token, TokenIdentifier};
 use jiff::Timestamp;
 
-/// Show the tokens in a credentials file, and the names of its secret keys.
-///
-/// Passwords and keys are never shown.
+/// Show the tokens in a credentials file and the names of its secret keys, but no secret
 #[derive(Parser)]
-#[command(name = "howdah tokens", after_help = GenericOptions::help())]
+#[command(after_help = "Example:\n  howdah tokens alice.tokens")]
 struct Args {
     /// A token file in either of Hadoop's formats: a local path, or a URI
     file: OsString,
@@ -24,7 +21,7 @@ struct Args {
 
 pub(crate) fn main(args: Vec<OsString>) -> Result<ExitCode> {
     let (options, rest) = GenericOptions::parse(args)?;
-    let Args { file } = Args::parse_from(once("howdah tokens".into()).chain(rest));
+    let Args { file } = crate::usage::parse_with_generic("tokens", rest);
     let credentials = read(&file, &options)?;
 
     let mut out = io::stdout().lock();

@@ -135,6 +135,9 @@ impl<'a> Document<'a> {
                         .xml_version()
                         .map_err(|error| self.error(error))?;
                 }
+                Event::PI(instruction) if !is_instruction_target(instruction.target()) => {
+                    return Err(self.error("<? must be followed by a name and a space"));
+                }
                 Event::Comment(_) | Event::PI(_) => {}
                 Event::Eof if self.depth == outer_depth => return Ok(()),
                 Event::Eof => {
@@ -219,6 +222,9 @@ impl<'a> Document<'a> {
     }
 
     fn attributes(&mut self, element: &BytesStart<'_>) -> Result<Attributes> {
+        if !are_spaced(element.attributes_raw()) {
+            return Err(self.error("attributes must have a space between them"));
+        }
         let mut qualified = Vec::new();
         for attribute in element.attributes() {
             let attribute =
@@ -228,6 +234,9 @@ impl<'a> Document<'a> {
                 .map_err(|problem| self.error(problem))?;
             let name = attribute.key.0;
             if let Some(prefix) = name.strip_prefix("xmlns:") {
+                if !is_name(prefix) || value.is_empty() {
+                    return Err(self.error(format!("{name} does not declare a namespace")));
+                }
                 *self.prefixes.entry(prefix.to_owned()).or_default() += 1;
                 self.declarations.push((self.depth, prefix.to_owned()));
             } else if name != "xmlns" {
@@ -333,4 +342,20 @@ fn is_name(name: &str) -> bool {
         && name
             .chars()
             .all(|next| starts(next) || next.is_numeric() || matches!(next, '-' | '.'))
+}
+
+fn is_instruction_target(name: &str) -> bool {
+    is_name(name) && !name.eq_ignore_ascii_case("xml")
+}
+
+/// Whether white space follows each quoted value but the last.
+fn are_spaced(mut attributes: &str) -> bool {
+    while let Some(open) = attributes.find(['"', '\'']) {
+        let (quote, rest) = attributes[open..].split_at(1);
+        attributes = rest.split_once(quote).map_or("", |(_, after)| after);
+        if attributes.starts_with(|next: char| !next.is_ascii_whitespace()) {
+            return false;
+        }
+    }
+    true
 }

@@ -20,6 +20,7 @@ impl InputFormat for NLineInputFormat {
         let planner = Planner::new(&context.conf, &context.file_systems);
         let mut cutter = Cutter {
             context,
+            planner: &planner,
             settings: LineSettings::configured(&context.conf)?,
             lines_per_split: context.conf.get_i32(keys::LINES_PER_MAP, 1)?.into(),
             plan: SplitPlan::new(Api::of(&context.conf)?),
@@ -37,6 +38,7 @@ impl InputFormat for NLineInputFormat {
 
 struct Cutter<'a> {
     context: &'a FormatContext,
+    planner: &'a Planner<'a>,
     settings: LineSettings,
     /// As in Hadoop, a number below one puts all of a file in one split.
     lines_per_split: i64,
@@ -56,8 +58,7 @@ impl Cutter<'_> {
                 "{} is compressed or UTF-16, so one map reads all of its lines",
                 split.path
             );
-            self.plan.push(split, &[]);
-            return Ok(());
+            return self.push(split);
         }
         // A split ends where the delimiter of its last line begins, which gives the next line to the next.
         let width = self.settings.delimiter.width() as u64;
@@ -67,13 +68,19 @@ impl Cutter<'_> {
             split.len = end.saturating_sub(width) - split.start;
             // After an empty split the next would start at 0 too, and read the first line again.
             if (1..=count).contains(&self.lines_per_split) && split.len > 0 {
-                self.plan.push(split.clone(), &[]);
+                self.push(split.clone())?;
                 (split.start, count) = (split.start + split.len, 0);
             }
         }
         if count > 0 {
-            self.plan.push(split, &[]);
+            self.push(split)?;
         }
+        Ok(())
+    }
+
+    fn push(&mut self, split: FileSplit) -> Result<()> {
+        self.planner.check_split_count(self.plan.len() as u64 + 1)?;
+        self.plan.push(split, &[]);
         Ok(())
     }
 }

@@ -25,6 +25,7 @@ pub(crate) fn submit(job: Job, protocol: &dyn ClientProtocol) -> Result<JobId> {
         input_format,
         output_format,
     } = job;
+    crate::known_keys::log_mistakes(&job.conf);
     api::settle(&mut job.conf)?;
     protocol.prepare(&mut job)?;
     let input_format = input_format.map_or_else(|| howdah_formats::input_format(&job.conf), Ok)?;

@@ -99,7 +99,7 @@ fn a_link_that_loops_or_dangles_is_named() {
             .unwrap_err()
             .to_string();
         assert!(
-            error.contains(&format!("{name}/sub/link:")) && error.contains(cause),
+            error.contains(&format!("{name}/sub/link ")) && error.contains(cause),
             "{error}"
         );
     }

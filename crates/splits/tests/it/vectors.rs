@@ -72,7 +72,10 @@ fn plan(case: &Value) -> Result<SplitPlan> {
 }
 
 fn describe(plan: &SplitPlan) -> Vec<Value> {
-    let stretch = |file: &FileSplit| json!({"path": file.path.to_string(), "start": file.start, "length": file.len});
+    let stretch = |file: &FileSplit| {
+        let path = file.path.to_string();
+        json!({"path": path.strip_prefix("mem://fs"), "start": file.start, "length": file.len})
+    };
     let describe = |(split, hosts): (Split, &[String])| {
         let mut described = match &split {
             Split::File(file) => stretch(file),
