@@ -36,11 +36,18 @@ impl DataType {
     }
 
     /// The number of bytes that [`write_writable`](Self::write_writable) appends.
-    #[inline]
+    #[inline(always)]
     pub fn writable_len(&self, stored: &[u8]) -> usize {
         match self.0 {
             Repr::Text => vint::size(stored.len() as i64) + stored.len(),
             Repr::Long | Repr::Int | Repr::Null => stored.len(),
+            _ => self.uncommon_writable_len(stored),
+        }
+    }
+
+    #[inline]
+    fn uncommon_writable_len(&self, stored: &[u8]) -> usize {
+        match self.0 {
             Repr::VInt | Repr::VLong => self
                 .integer(stored)
                 .map_or(0, |value| vint::size(value as i64)),
