@@ -1,39 +1,17 @@
 //! mrjob's bundled examples, unchanged, give the same results through howdah as inline.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use howdah_tests::{howdah, howdah_path, run};
-
-const MRJOB: &str = "mrjob==0.7.4";
-/// mrjob imports `distutils` and `pipes`, which newer Pythons lack.
-const SHIMS: [&str; 2] = ["setuptools", "standard-pipes; python_version >= '3.13'"];
-
-/// A virtual environment with mrjob, kept between runs.
-static VENV: LazyLock<PathBuf> = LazyLock::new(|| {
-    let venv = Path::new(env!("CARGO_TARGET_TMPDIR")).join(MRJOB.replace("==", "-"));
-    let complete = venv.join("complete");
-    if !complete.exists() {
-        run(Command::new("python3")
-            .args(["-m", "venv", "--clear"])
-            .arg(&venv));
-        run(Command::new(venv.join("bin/pip"))
-            .args(["install", "--quiet", MRJOB])
-            .args(SHIMS));
-        File::create(complete).unwrap();
-    }
-    venv
-});
+use howdah_tests::{howdah, howdah_path, python_with_mrjob, run};
 
 static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = "import mrjob.examples as e; print(e.__path__[0], end='')";
-    String::from_utf8(run(
-        Command::new(VENV.join("bin/python")).args(["-c", program])
-    ))
-    .unwrap()
-    .into()
+    String::from_utf8(run(Command::new(python_with_mrjob()).args(["-c", program])))
+        .unwrap()
+        .into()
 });
 
 fn poems() -> [PathBuf; 2] {
@@ -43,7 +21,7 @@ fn poems() -> [PathBuf; 2] {
 
 /// The command that runs an example with one of mrjob's runners, keeping its files in `scratch`.
 fn example(name: &str, runner: &str, scratch: &Path) -> Command {
-    let python = VENV.join("bin/python");
+    let python = python_with_mrjob();
     let mut command = Command::new(&python);
     for (variable, _) in howdah().get_envs() {
         command.env_remove(variable);
@@ -68,6 +46,19 @@ fn example(name: &str, runner: &str, scratch: &Path) -> Command {
     command
 }
 
+/// A sum of fractions depends, in its last digits, on the order of a key's values, which is undefined.
+fn rounded(line: &str) -> String {
+    let is_boundary = |c: char| !c.is_ascii_digit() && c != '.';
+    let round = |piece: &str| {
+        let number = piece.trim_end_matches(is_boundary);
+        match number.parse::<f64>() {
+            Ok(value) if number.contains('.') => format!("{value:.9}{}", &piece[number.len()..]),
+            _ => piece.to_owned(),
+        }
+    };
+    line.split_inclusive(is_boundary).map(round).collect()
+}
+
 #[track_caller]
 fn compare(name: &str, reference: &str, args: &[&str], inputs: &[PathBuf]) {
     let lines = |runner| {
@@ -83,7 +74,7 @@ fn compare(name: &str, reference: &str, args: &[&str], inputs: &[PathBuf]) {
         let mut lines: Vec<_> = String::from_utf8(printed)
             .unwrap()
             .lines()
-            .map(|line| line.trim_end().to_owned())
+            .map(|line| rounded(line.trim_end()))
             .collect();
         lines.sort();
         lines

@@ -46,6 +46,11 @@ pub fn howdah_path() -> PathBuf {
     from_xtask("HOWDAH_TEST_EXECUTABLE").into()
 }
 
+/// A Python that has mrjob.
+pub fn python_with_mrjob() -> PathBuf {
+    from_xtask("HOWDAH_TEST_PYTHON").into()
+}
+
 /// A `howdah` command, which sees no cluster's settings but the test cluster's.
 pub fn howdah() -> Command {
     isolated(Command::new(howdah_path()))

@@ -45,6 +45,17 @@ pub(crate) fn cached(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
     Ok(dir)
 }
 
+/// The `bin` directory of a virtual environment that has `requirements`, and is named after the first.
+pub(crate) fn python_environment(requirements: &[&str]) -> Result<PathBuf> {
+    let dir = cached(&requirements[0].replace("==", "-"), |dir| {
+        eprintln!("Installing {} from PyPI", requirements[0]);
+        run(Command::new("python3").args(["-m", "venv"]).arg(dir))?;
+        let mut pip = Command::new(dir.join("bin/pip"));
+        run(pip.args(["install", "--quiet"]).args(requirements))
+    })?;
+    Ok(dir.join("bin"))
+}
+
 /// A short name for `value`, so that a cache entry changes with what it was made from.
 pub(crate) fn fingerprint(value: impl std::hash::Hash) -> String {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

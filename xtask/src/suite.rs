@@ -9,6 +9,13 @@ use anyhow::{Result, ensure};
 use crate::hadoop;
 use crate::process::{self, cargo, root};
 
+/// mrjob imports `distutils` and `pipes`, which newer Pythons lack.
+const MRJOB: [&str; 3] = [
+    "mrjob==0.7.4",
+    "setuptools",
+    "standard-pipes; python_version >= '3.13'",
+];
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The files to run, by name without `.rs` [default: all]
@@ -93,6 +100,10 @@ fn build(suite: &str, args: &Args) -> Result<Command> {
         .env("HOWDAH_TEST_SCALE", args.scale.to_string())
         .env("HOWDAH_TEST_CLASSPATH", class_path)
         .env("HOWDAH_TEST_EXECUTABLE", howdah);
+    if targets.iter().any(|target| target.ends_with("_mrjob")) {
+        let python = process::python_environment(&MRJOB)?.join("python");
+        tests.env("HOWDAH_TEST_PYTHON", python);
+    }
     tests.envs(args.seed.map(|seed| ("HOWDAH_TEST_SEED", seed.to_string())));
     Ok(tests)
 }

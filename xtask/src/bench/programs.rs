@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::race::Race;
 use super::rows::Job;
 use crate::hadoop;
-use crate::process::{self, cached, root};
+use crate::process::{python_environment, root};
 
 const DUCKDB: &str = "duckdb==2.0.1";
 const POLARS: &str = "polars==2.2.0";
@@ -188,18 +188,8 @@ fn coreutils(run: &Run) -> Result<Command> {
     Ok(command)
 }
 
-/// The `bin` directory of a virtual environment that has `requirement`.
-fn python_environment(requirement: &str) -> Result<PathBuf> {
-    let dir = cached(&requirement.replace("==", "-"), |dir| {
-        eprintln!("Installing {requirement} from PyPI");
-        process::run(Command::new("python3").args(["-m", "venv"]).arg(dir))?;
-        process::run(Command::new(dir.join("bin/pip")).args(["install", "--quiet", requirement]))
-    })?;
-    Ok(dir.join("bin"))
-}
-
 fn python(requirement: &str, script: &str, run: &Run) -> Result<Command> {
-    let mut command = Command::new(python_environment(requirement)?.join("python"));
+    let mut command = Command::new(python_environment(&[requirement])?.join("python"));
     command
         .arg(peers().join(script))
         .arg(run.stock_job()?)
@@ -210,7 +200,7 @@ fn python(requirement: &str, script: &str, run: &Run) -> Result<Command> {
 }
 
 fn spark(run: &Run) -> Result<Command> {
-    let bin = python_environment(SPARK)?;
+    let bin = python_environment(&[SPARK])?;
     let mut command = Command::new(bin.join("spark-submit"));
     command
         .env("PYSPARK_PYTHON", bin.join("python"))
