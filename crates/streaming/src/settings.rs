@@ -1,7 +1,7 @@
 //! The names of the settings that more than one module uses, and how they are read.
 
 use howdah_conf::Configuration;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::error::Result;
 use crate::separator::Separator;
@@ -82,8 +82,10 @@ pub(crate) fn separator(conf: &Configuration, key: &str) -> Result<Separator> {
     Ok(Separator::new(conf.get(key)?.as_deref().unwrap_or("\t")))
 }
 
+/// Leaves the rest as typed, for people who read the setting and for the search for secrets in it.
 pub(crate) fn encode_command(command: &str) -> String {
-    utf8_percent_encode(command, NON_ALPHANUMERIC).to_string()
+    const ENCODED: &AsciiSet = &CONTROLS.add(b'%').add(b'+').add(b'$');
+    utf8_percent_encode(command, ENCODED).to_string()
 }
 
 /// Also reads the `+` that Java writes for a space.

@@ -20,6 +20,12 @@ fn a_script_that_cannot_start_is_explained() {
         ("\u{feff}#!/bin/sh\ncat\n", "job", "byte-order mark"),
         ("", "no-such-program", "ship it with -files"),
         ("", "cat | sort", "sh -c"),
+        (
+            "import helper\n",
+            "python3 job",
+            "opens or imports with -files",
+        ),
+        ("cat words.txt\n", "sh job", "opens or imports with -files"),
         ("kill -s KILL $$\n", "sh job", "SIGKILL"),
     ];
     for (script, command, cause) in cases {

@@ -131,6 +131,24 @@ fn files_named_by_relative_paths_are_shipped_and_left_untouched() {
 }
 
 #[test]
+fn a_python_script_imports_what_was_shipped_with_it() {
+    let sandbox = with_input("x\n");
+    sandbox.write("helper.py", "NAME = 'module'\n");
+    sandbox.write("package/__init__.py", "NAME = 'package'\n");
+    sandbox.write(
+        "map.py",
+        "import helper, package\nprint(helper.NAME, package.NAME)\n",
+    );
+    let args = [
+        "-files",
+        "map.py,helper.py,package",
+        "-mapper",
+        "python3 map.py",
+    ];
+    assert_eq!(output(&sandbox, &args), "module package\t\n");
+}
+
+#[test]
 fn old_option_names_work() {
     let sandbox = with_input("x\n");
     sandbox.write("table.txt", "row\n");

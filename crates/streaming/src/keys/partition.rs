@@ -1,5 +1,7 @@
 //! Hadoop's partitioners, giving each key to the reducer that Hadoop would.
 
+use std::borrow::Cow;
+
 use howdah_conf::Configuration;
 use howdah_writable::{DataType, hash_partition};
 
@@ -62,11 +64,17 @@ impl Partitioner {
             Partitioner::Hash(data_type) => data_type.hash_code(key),
             Partitioner::Fields(fields) => {
                 // Hadoop goes through a string here, which replaces bytes that are not UTF-8.
-                let key = String::from_utf8_lossy(key);
+                let key = match key.is_ascii() {
+                    true => Cow::Borrowed(key),
+                    false => String::from_utf8_lossy(key)
+                        .into_owned()
+                        .into_bytes()
+                        .into(),
+                };
                 let chosen = fields
                     .specs
                     .iter()
-                    .filter_map(|spec| spec.select(key.as_bytes(), &fields.separator));
+                    .filter_map(|spec| spec.select(&key, &fields.separator));
                 chosen
                     .flatten()
                     .map(|&byte| i32::from(byte as i8))

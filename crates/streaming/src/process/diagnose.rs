@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 const SHELL_OPERATORS: [&str; 10] = ["|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "&"];
+const MISSING_FILE: [&str; 2] = ["No such file or directory", "No module named"];
 
 fn first_line(script: &Path) -> Option<Vec<u8>> {
     let mut line = Vec::new();
@@ -81,6 +82,18 @@ pub(super) fn shell_syntax(words: &[String]) -> Option<String> {
         "commands run without a shell, so `{operator}` was passed as an argument; \
          write the command as sh -c \"...\""
     ))
+}
+
+/// Says so if the command seems to have looked for a file that only the submitter has.
+pub(super) fn file_not_shipped(stderr: &[String]) -> Option<String> {
+    let last = stderr.last()?;
+    MISSING_FILE
+        .iter()
+        .any(|sign| last.contains(sign))
+        .then(|| {
+            "a task has a directory of its own; ship what the command opens or imports with -files"
+                .to_owned()
+        })
 }
 
 /// How a command ended, as the rest of a sentence about it.

@@ -145,6 +145,7 @@ impl Command {
         if let Some(cause) = launch
             .script_fault()
             .or_else(|| diagnose::shell_syntax(&words))
+            .or_else(|| diagnose::file_not_shipped(&tail))
         {
             let _ = write!(message, "\n  likely cause: {cause}");
         }

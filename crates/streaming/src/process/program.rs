@@ -12,6 +12,8 @@ use super::diagnose;
 use super::environment::Variables;
 use super::group::Group;
 
+const PYTHON_PATH: &str = "PYTHONPATH";
+
 /// A command, and where it is to run.
 #[derive(Clone, Copy)]
 pub(super) struct Launch<'a> {
@@ -53,8 +55,26 @@ impl Launch<'_> {
             .args(&self.words[1..])
             .current_dir(self.directory)
             .envs(self.variables)
-            .env("PWD", self.directory);
+            .env("PWD", self.directory)
+            .env(PYTHON_PATH, self.python_path());
         Group::spawn(&mut command)
+    }
+
+    /// Python looks for modules beside the target of a script's link, where the cache keeps the
+    /// script alone. The other shipped files are in the task's directory.
+    fn python_path(&self) -> OsString {
+        let mut path = self.variable(PYTHON_PATH).unwrap_or_default();
+        if !path.is_empty() {
+            path.push(":");
+        }
+        path.push(self.directory);
+        path
+    }
+
+    /// A variable as the command will see it.
+    fn variable(&self, name: &str) -> Option<OsString> {
+        let own = self.variables.get(name).map(OsString::from);
+        own.or_else(|| std::env::var_os(name))
     }
 
     /// Looks in the task's directory, then on the command's own `PATH`.
@@ -63,11 +83,7 @@ impl Launch<'_> {
         if local.is_file() {
             return Some(local);
         }
-        let path = self
-            .variables
-            .get("PATH")
-            .map(OsString::from)
-            .or_else(|| std::env::var_os("PATH"));
+        let path = self.variable("PATH");
         std::env::split_paths(&path.unwrap_or_else(|| "/usr/bin:/bin".into()))
             .filter(|_| !name.contains('/'))
             .map(|directory| self.directory.join(directory).join(name))

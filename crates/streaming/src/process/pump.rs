@@ -15,8 +15,9 @@ const TICK: Duration = Duration::from_millis(50);
 /// How long stderr is still read once only processes left behind by the command hold it open.
 const STDERR_GRACE: Duration = Duration::from_millis(500);
 /// Tools read and write 4 KiB at a time, and waking for each costs more than the records in it.
-/// So after a round that moved little, the pump sleeps while the pipes fill.
-const NAP: Duration = Duration::from_micros(500);
+/// So after a round that moved less than this, the pump sleeps while the pipes fill.
+const WORTH_WAKING: usize = CAPACITY / 4;
+const LONGEST_NAP: Duration = Duration::from_millis(1);
 
 /// The task's side of the conversation with a command.
 pub(super) trait Exchange {
@@ -94,7 +95,8 @@ impl Pump {
     /// Runs until the command has exited and its stdout has ended. As in a shell's `$(...)`,
     /// that includes what the processes it started still write there.
     pub(super) fn run(mut self, exchange: &mut dyn Exchange) -> Result<Option<Failure>> {
-        let mut last_active = Instant::now();
+        let started = Instant::now();
+        let mut last_active = started;
         let mut finished_at = None;
         let mut total = 0;
         let mut pause = Duration::from_micros(10);
@@ -123,8 +125,10 @@ impl Pump {
             if moved > 0 {
                 last_active = Instant::now();
                 total += moved;
-                if moved < CAPACITY / 4 && total > CAPACITY {
-                    std::thread::sleep(NAP);
+                if moved < WORTH_WAKING && total > CAPACITY {
+                    // As long as the command has so far taken to move that much.
+                    let nap = (last_active - started).mul_f64(WORTH_WAKING as f64 / total as f64);
+                    std::thread::sleep(nap.min(LONGEST_NAP));
                 }
                 continue;
             }

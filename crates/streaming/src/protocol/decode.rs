@@ -6,7 +6,7 @@ use howdah_writable::{DataType, typed_bytes};
 
 use super::{Protocol, Splitter};
 use crate::error::{Error, Result, excerpt};
-use crate::separator::Separator;
+use crate::separator::{Separator, find_byte};
 use crate::settings::{self, Side};
 
 pub(crate) struct Decoder {
@@ -62,35 +62,40 @@ impl Decoder {
         mut emit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<usize> {
         match (self.protocol, &self.combiner_separator) {
-            (Protocol::Text, None) => lines(bytes, last, |line| {
-                let (key, value) = self.splitter.split(line);
+            (Protocol::Text, None) => lines(bytes, last, |text, len| {
+                let (key, value) = self.splitter.split_front(text, len);
                 emit(key, value)
             }),
-            (Protocol::Text, Some(separator)) => lines(bytes, last, |line| {
-                let (key, value) = self.splitter.split_combined(line, separator);
+            (Protocol::Text, Some(separator)) => lines(bytes, last, |text, len| {
+                let (key, value) = self.splitter.split_combined(&text[..len], separator);
                 emit(key, value)
             }),
-            (Protocol::KeyOnlyText, _) => lines(bytes, last, |line| emit(line, &[])),
+            (Protocol::KeyOnlyText, _) => lines(bytes, last, |text, len| emit(&text[..len], &[])),
             (Protocol::RawBytes, _) => pairs(bytes, last, take_raw, emit),
             (Protocol::TypedBytes, _) => pairs(bytes, last, take_typed, emit),
         }
     }
 }
 
+/// Gives `each` the text from the start of every line on, and the line's length.
 /// A line ends at LF or CRLF. A lone CR is data.
 #[inline]
-fn lines(bytes: &[u8], last: bool, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<usize> {
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', bytes) {
-        let line = &bytes[start..end];
-        each(line.strip_suffix(b"\r").unwrap_or(line))?;
-        start = end + 1;
+fn lines(
+    bytes: &[u8],
+    last: bool,
+    mut each: impl FnMut(&[u8], usize) -> Result<()>,
+) -> Result<usize> {
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        let (len, next) = match find_byte(b'\n', rest, rest.len()) {
+            Some(end) => (end - usize::from(rest[..end].ends_with(b"\r")), end + 1),
+            None if last => (rest.len(), rest.len()),
+            None => break,
+        };
+        each(rest, len)?;
+        rest = &rest[next..];
     }
-    if last && start < bytes.len() {
-        each(&bytes[start..])?;
-        start = bytes.len();
-    }
-    Ok(start)
+    Ok(bytes.len() - rest.len())
 }
 
 /// A value and what follows it, or `None` if it is not all there.

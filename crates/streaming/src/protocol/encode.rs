@@ -25,7 +25,7 @@ impl Encoder {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(
         &self,
         types: &Types,

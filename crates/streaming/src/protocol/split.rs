@@ -13,10 +13,16 @@ impl Splitter {
     /// A line with too few separators is all key.
     #[inline]
     pub(crate) fn split<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-        let width = self.separator.bytes().len();
+        self.split_front(line, line.len())
+    }
+
+    /// Splits the line that is the first `len` bytes of `text`.
+    #[inline(always)]
+    pub(crate) fn split_front<'a>(&self, text: &'a [u8], len: usize) -> (&'a [u8], &'a [u8]) {
+        let (line, width) = (&text[..len], self.separator.bytes().len());
         let mut value = 0;
         for _ in 0..self.key_fields {
-            match self.separator.find(&line[value..]) {
+            match self.separator.find_within(&text[value..], len - value) {
                 Some(at) => value += at + width,
                 None => return (line, &[]),
             }
