@@ -5,6 +5,9 @@
 //! where they are. A test draws cases from [`rng`], has Hadoop answer them all in one [`oracle`]
 //! call, and compares.
 
+pub mod cluster;
+pub mod gate;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
@@ -67,9 +70,29 @@ pub fn java(main_class: &str) -> Command {
     ]);
     // Java decodes arguments and file names by the locale.
     java.env("LC_ALL", "C.UTF-8");
-    java.arg("-cp").arg(from_xtask("HOWDAH_TEST_CLASSPATH"));
+    let mut class_path = from_xtask("HOWDAH_TEST_CLASSPATH");
+    if env::var_os("HOWDAH_CLUSTER").is_some() {
+        class_path.extend(
+            [":".into(), from_xtask("HADOOP_CONF_DIR")]
+                .iter()
+                .map(OsString::as_os_str),
+        );
+    }
+    java.arg("-cp").arg(class_path);
     java.arg(main_class);
     java
+}
+
+/// The path of the jar of `artifact` on the class path that [`java`] uses.
+pub fn jar(artifact: &str) -> String {
+    let class_path = from_xtask("HOWDAH_TEST_CLASSPATH");
+    let dirs = env::split_paths(&class_path).filter(|entry| entry.ends_with("*"));
+    let files = dirs.flat_map(|entry| fs::read_dir(entry.with_file_name("")).unwrap());
+    let mut paths = files.map(|file| file.unwrap().path().display().to_string());
+    let prefix = format!("/{artifact}-");
+    paths
+        .find(|path| path.contains(&prefix))
+        .expect("the jar was fetched")
 }
 
 /// Hadoop's answer to each of `cases`, from one run of `class`, a subclass of `Oracle.java`.

@@ -21,7 +21,12 @@ enum Task {
     Interop(suite::Args),
     Cluster(cluster::Args),
     /// Run the tests in tests/cluster beside a real cluster
-    ClusterTests(suite::Args),
+    ClusterTests {
+        #[command(flatten)]
+        options: cluster::Options,
+        #[command(flatten)]
+        args: suite::Args,
+    },
     /// Race howdah against its peers, and run the Criterion benchmarks
     Bench(bench::Args),
     /// Write docs/settings.md from the code
@@ -34,7 +39,7 @@ fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Interop(args) => suite::interop(&args)?,
         Task::Cluster(args) => return cluster::run(args),
-        Task::ClusterTests(args) => suite::cluster(&args)?,
+        Task::ClusterTests { options, args } => suite::cluster(&args, &options)?,
         Task::Bench(args) => bench::run(&args)?,
         Task::Settings => settings::run()?,
         Task::Tidy => tidy::run()?,

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::hadoop;
 use crate::process::{self, cargo, root};
+use crate::{cluster, hadoop};
 
 /// mrjob imports `distutils` and `pipes`, which newer Pythons lack.
 const MRJOB: [&str; 3] = [
@@ -38,10 +38,11 @@ pub(crate) fn interop(args: &Args) -> Result<()> {
     process::run(&mut build("interop", args)?)
 }
 
-pub(crate) fn cluster(args: &Args) -> Result<()> {
+pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
     let tests = build("cluster", args)?;
     let mut cluster = Command::new(env::current_exe()?);
-    cluster.current_dir(root()).args(["cluster", "--"]);
+    cluster.current_dir(root());
+    cluster.args(["cluster", "--hadoop", &options.hadoop, "--"]);
     cluster.arg(tests.get_program()).args(tests.get_args());
     for (name, value) in tests.get_envs() {
         match value {

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: races howdah against its peers, whole process against whole process.
 
+mod cluster;
 mod input;
 mod measure;
 mod programs;
@@ -26,7 +27,7 @@ const CRITERION: &str = "criterion";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// What to run [default: all but the rows on disk]
+    /// What to run [default: all but `cluster` and the rows on disk]
     #[arg(value_name = "ROW", value_parser = row_names())]
     rows: Vec<String>,
     /// Race only these peers
@@ -57,7 +58,8 @@ fn row_names() -> PossibleValuesParser {
         .iter()
         .map(|row| PossibleValue::new(row.name).help(row.title));
     let criterion = PossibleValue::new(CRITERION).help("The Criterion benchmarks of single crates");
-    PossibleValuesParser::new(races.chain([criterion]))
+    let cluster = PossibleValue::new(cluster::ROW).help(cluster::TITLE);
+    PossibleValuesParser::new(races.chain([criterion, cluster]))
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -72,6 +74,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
                 .args(&args.criterion_args),
         )?;
     }
+    if selected(cluster::ROW, false) {
+        cluster::run(args, &howdah(args)?)?;
+    }
     let rows: Vec<_> = ROWS
         .iter()
         .filter(|row| selected(row.name, !row.on_disk))
@@ -83,13 +88,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
 }
 
-fn race_all(rows: &[&'static Row], args: &Args) -> Result<()> {
-    let howdah = match &args.howdah {
+fn howdah(args: &Args) -> Result<PathBuf> {
+    match &args.howdah {
         Some(path) => path
             .canonicalize()
-            .with_context(|| format!("cannot find {}", path.display()))?,
-        None => build_release("howdah-cli", "howdah")?,
-    };
+            .with_context(|| format!("cannot find {}", path.display())),
+        None => build_release("howdah-cli", "howdah"),
+    }
+}
+
+fn race_all(rows: &[&'static Row], args: &Args) -> Result<()> {
+    let howdah = howdah(args)?;
     let cores = thread::available_parallelism()?.get() as u64;
     let outcomes = rows
         .iter()

@@ -8,8 +8,10 @@ mod namespace;
 mod servers;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -18,12 +20,30 @@ use home::Home;
 /// The command's Hadoop user, who is not the superuser.
 const USER: &str = "alice";
 
+/// How long an application master stays after its job, with time to exit.
+pub(crate) const MASTER_LINGERS: Duration = Duration::from_secs(7);
+
+/// Which cluster to start.
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// The Hadoop release to fetch from Maven
+    #[arg(long, value_name = "VERSION", default_value = crate::hadoop::VERSION)]
+    pub(crate) hadoop: String,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            hadoop: crate::hadoop::VERSION.to_owned(),
+        }
+    }
+}
+
 /// Run a command beside a real HDFS and YARN cluster, and exit with its status
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The Hadoop release to fetch from Maven
-    #[arg(long, value_name = "VERSION", default_value = crate::hadoop::VERSION)]
-    hadoop: String,
+    #[command(flatten)]
+    options: Options,
     /// The prepared installation, when this process is the first in the namespace
     #[arg(long, hide = true)]
     inside: Option<PathBuf>,
@@ -35,16 +55,30 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     match args.inside {
         Some(root) => run_inside(&Home::at(root), &args.command),
-        None => run_command(&args.hadoop, &args.command),
+        None => run_command(&args.options, &args.command),
     }
 }
 
-/// Starts a cluster of Hadoop `version`, runs `command` beside it and stops it.
-pub(crate) fn run_command(version: &str, command: &[OsString]) -> Result<ExitCode> {
-    let (home, _lock) = Home::prepare(version)?;
+/// Starts a cluster, runs `command` beside it and stops it.
+pub(crate) fn run_command(options: &Options, command: &[OsString]) -> Result<ExitCode> {
+    let (home, _lock) = Home::prepare(&options.hadoop)?;
     let mut inner = Command::new(std::env::current_exe()?);
     inner.args(["cluster", "--inside"]).arg(home.root());
     namespace::run_isolated(inner.arg("--").args(command))
+}
+
+/// The nodes of the cluster in `root` keep finished jobs' files, in memory, for tests to look at.
+pub(crate) fn remove_map_output(root: &Path) -> Result<()> {
+    for node in [1, 2] {
+        let applications = root.join(format!("data/node{node}/usercache/{USER}/appcache"));
+        for application in fs::read_dir(applications).into_iter().flatten() {
+            let output = application?.path().join("output");
+            if output.exists() {
+                fs::remove_dir_all(output)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn run_inside(home: &Home, command: &[OsString]) -> Result<ExitCode> {

@@ -152,6 +152,12 @@ fn answer(job: &RunningJob, request: Request, out: &mut impl Write) -> Result<Ex
                 )?,
                 JobState::Prep | JobState::Running => {
                     job.kill()?;
+                    // Only a client that waits can force a master that does not obey.
+                    match job.wait_for_completion() {
+                        Ok(_) => bail!("{id} succeeded before it could be killed"),
+                        Err(Error::Killed(_) | Error::Failed { .. }) => {}
+                        Err(error) => return Err(error.into()),
+                    }
                     writeln!(out, "Killed job {id}")?;
                 }
             }

@@ -207,6 +207,7 @@ impl ClientProtocol for YarnProtocol {
         }
         if native::is_native(&job.conf) {
             native::check(&job.conf)?;
+            output::require_atomic_rename(&job.for_formats())?;
             self.clear_abandoned_output(job)?;
         }
         Ok(())

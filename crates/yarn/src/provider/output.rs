@@ -22,6 +22,19 @@ const CLOCK_SLACK: Duration = Duration::from_secs(5);
 
 const LONGEST_LINGER: Duration = Duration::from_secs(60);
 
+/// The master commits by renaming, which on an object store is a copy that can stop halfway.
+pub(super) fn require_atomic_rename(formats: &FormatContext) -> Result<()> {
+    match formats.output_dir()? {
+        Some(dir) if !formats.file_systems.get(&dir)?.has_atomic_rename() => {
+            Err(Error::provider(format!(
+                "a job on YARN cannot commit safely to {dir}, which has no atomic rename; \
+                 write to HDFS and copy the result, or set mapreduce.framework.name=local"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) struct Claim {
     store: Arc<dyn FileSystem>,
     dir: Path,
