@@ -2,6 +2,8 @@
 
 use std::io::{ErrorKind, Read};
 use std::net::TcpListener;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use howdah_conf::{Configuration, Environment};
 use howdah_fs::{
@@ -9,7 +11,7 @@ use howdah_fs::{
 };
 use howdah_security::User;
 use howdah_splits::{Planner, SplitFile};
-use howdah_tests::{howdah, java, rng, run};
+use howdah_tests::{howdah, rng, run};
 use rand::RngExt;
 
 const SHELL: &str = "org.apache.hadoop.fs.FsShell";
@@ -20,6 +22,16 @@ fn site() -> Configuration {
         "this test is run by `cargo xtask cluster-tests`"
     );
     Configuration::load(&Environment::from_process()).unwrap()
+}
+
+/// One of the cluster's own Java programs, with the cluster's settings.
+fn java(main_class: &str) -> Command {
+    let home = std::env::var("HOWDAH_CLUSTER").unwrap();
+    let mut java = Command::new("java");
+    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]);
+    java.arg(format!("{home}/etc/hadoop:{home}/share/hadoop/common/*"));
+    java.arg(main_class);
+    java
 }
 
 fn connect_as(conf: &Configuration, user: User) -> FileSystems {
@@ -113,6 +125,22 @@ fn every_closed_file_is_whole() {
 }
 
 #[test]
+fn a_writer_that_outruns_the_block_reports_loses_nothing() {
+    let hdfs = connect(&site()).default_file_system().unwrap();
+    let mut bytes = vec![0_u8; 4 * 100_000];
+    rng().fill(&mut bytes[..]);
+    std::thread::scope(|scope| {
+        for (index, bytes) in bytes.chunks(100_000).enumerate() {
+            let (hdfs, file) = (&hdfs, path(&format!("outrun/{index}")));
+            scope.spawn(move || {
+                hdfs.write_with(&file, bytes, &in_blocks_of(1024)).unwrap();
+                assert!(hdfs.read(&file).unwrap() == bytes, "{file} differs");
+            });
+        }
+    });
+}
+
+#[test]
 fn splits_follow_blocks_and_name_their_hosts() {
     let conf = site();
     let file_systems = connect(&conf);
@@ -175,26 +203,77 @@ fn the_name_node_decides_who_may_act_for_whom() {
     );
 }
 
-#[test]
-fn a_name_service_fails_over_from_a_dead_name_node() {
+/// Writes and locates a file through a name service whose first NameNode is at `first`, and whose second
+/// is the cluster's.
+fn assert_fails_over_from(first: &str, name: &str) {
     let mut conf = site();
-    let live = path(&conf.require("fs.defaultFS").unwrap());
+    let active = path(&conf.require("fs.defaultFS").unwrap());
     conf.set("fs.defaultFS", "hdfs://warehouse");
-    conf.set("dfs.ha.namenodes.warehouse", "dead, live");
-    conf.set("dfs.namenode.rpc-address.warehouse.dead", dead_address());
+    conf.set("dfs.ha.namenodes.warehouse", "a, b");
+    conf.set("dfs.namenode.rpc-address.warehouse.a", first);
     conf.set(
-        "dfs.namenode.rpc-address.warehouse.live",
-        live.authority().unwrap(),
+        "dfs.namenode.rpc-address.warehouse.b",
+        active.authority().unwrap(),
     );
     let hdfs = connect(&conf).default_file_system().unwrap();
 
-    hdfs.write(&path("failover"), b"data").unwrap();
-    let status = hdfs.status(&path("failover")).unwrap();
+    hdfs.write(&path(name), b"data").unwrap();
+    let status = hdfs.status(&path(name)).unwrap();
     assert_eq!(
         status.path.to_string(),
-        "hdfs://warehouse/user/alice/failover"
+        format!("hdfs://warehouse/user/alice/{name}")
     );
     assert_eq!(hdfs.block_locations(&status).unwrap()[0].len, 4);
+}
+
+#[test]
+fn a_name_service_fails_over_from_a_dead_name_node() {
+    assert_fails_over_from(&dead_address(), "after-dead");
+}
+
+#[test]
+fn a_name_service_fails_over_from_a_standby() {
+    let (scratch, standby) = (tempfile::tempdir().unwrap(), dead_address());
+    let dir = scratch.path().display();
+    let settings = [
+        "-Dfs.defaultFS=hdfs://pair".to_owned(),
+        "-Ddfs.nameservices=pair".to_owned(),
+        "-Ddfs.ha.namenodes.pair=a,b".to_owned(),
+        "-Ddfs.ha.namenode.id=a".to_owned(),
+        format!("-Ddfs.namenode.rpc-address.pair.a={standby}"),
+        format!("-Ddfs.namenode.rpc-address.pair.b={}", dead_address()),
+        format!("-Ddfs.namenode.http-address.pair.a={}", dead_address()),
+        format!("-Ddfs.namenode.http-address.pair.b={}", dead_address()),
+        format!("-Ddfs.namenode.name.dir=file://{dir}/name"),
+        format!("-Ddfs.namenode.shared.edits.dir=file://{dir}/edits"),
+    ];
+    let name_node = || java("org.apache.hadoop.hdfs.server.namenode.NameNode");
+    run(name_node().args(&settings).arg("-format"));
+    // One of a pair stays a standby until it is told otherwise.
+    let mut server = name_node()
+        .args(&settings)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let root = path(&format!("hdfs://{standby}/"));
+    let answer = || {
+        connect(&site())
+            .get(&root)
+            .unwrap()
+            .status(&root)
+            .unwrap_err()
+    };
+    while !answer()
+        .to_string()
+        .contains("not supported in state standby")
+    {
+        assert_eq!(server.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(100));
+    }
+
+    assert_fails_over_from(&standby, "after-standby");
+    server.kill().unwrap();
+    server.wait().unwrap();
 }
 
 #[test]

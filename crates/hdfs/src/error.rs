@@ -45,6 +45,7 @@ fn from_exception(class: &str, text: &str, user: &str) -> io::Error {
             );
             return io::Error::new(ErrorKind::PermissionDenied, advice);
         }
+        "NotReplicatedYetException" => ErrorKind::ResourceBusy,
         "PathIsNotEmptyDirectoryException" => ErrorKind::DirectoryNotEmpty,
         "NSQuotaExceededException" | "DSQuotaExceededException" => ErrorKind::QuotaExceeded,
         "InvalidPathException" => {

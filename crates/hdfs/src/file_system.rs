@@ -121,11 +121,13 @@ impl FileSystem for HdfsFileSystem {
     }
 
     fn list(&self, path: &Path) -> Result<Vec<FileStatus>> {
-        let entries = self.attempt("list", path, |_, name| {
+        let mut entries = self.attempt("list", path, |_, name| {
             self.session
                 .run(self.session.client.list_status(name, false))
                 .map_err(missing_if_below_file)
         })?;
+        // The NameNode compares signed bytes, so it puts names that are not ASCII first.
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(entries
             .into_iter()
             .map(|entry| self.describe(entry))

@@ -1,11 +1,11 @@
 //! Writing a file.
 
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::BytesMut;
+use bytes::{Buf, Bytes, BytesMut};
 use hdfs_native::file::FileWriter;
 use howdah_fs::{Error, OutputFile, Path, Result};
 
@@ -16,6 +16,8 @@ const CHUNK_SIZE: usize = 256 << 10;
 const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// Well short of the 500 ms after which `hdfs-native` asks the NameNode again itself.
 const CLOSE_POLL_LIMIT: Duration = Duration::from_millis(300);
+const RECOVERY_POLL_INTERVAL: Duration = Duration::from_millis(200);
+const RECOVERY_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct HdfsOutput {
     path: Path,
@@ -40,15 +42,55 @@ impl HdfsOutput {
     }
 
     fn send_chunk(&mut self) -> Result<()> {
+        let chunk = self.chunk.split().freeze();
         let sent = if self.is_broken {
             Err(io::Error::other("an earlier write failed"))
         } else {
-            self.session
-                .run(self.writer.write_bytes(self.chunk.split().freeze()))
+            self.send(chunk)
         };
         self.is_broken = sent.is_err();
-        self.sent += sent.map_err(|error| Error::io("write", &self.path, error))? as u64;
-        Ok(())
+        sent.map_err(|error| Error::io("write", &self.path, error))
+    }
+
+    fn send(&mut self, mut bytes: Bytes) -> io::Result<()> {
+        let end = self.sent + bytes.len() as u64;
+        loop {
+            match self.session.run(self.writer.write_bytes(bytes.clone())) {
+                Err(error) if error.kind() == ErrorKind::ResourceBusy => {
+                    let stored = self.reopen()?;
+                    if !(self.sent..end).contains(&stored) {
+                        return Err(error);
+                    }
+                    bytes.advance((stored - self.sent) as usize);
+                    self.sent = stored;
+                }
+                sent => return sent.map(|_| self.sent = end),
+            }
+        }
+    }
+
+    /// A NameNode that is behind with the DataNodes' reports refuses a file its next block for a while.
+    /// `hdfs-native` cannot ask twice, having forgotten the block before. So have the NameNode close the
+    /// file, and append to it. Returns the length that it then has.
+    fn reopen(&mut self) -> io::Result<u64> {
+        let (session, name) = (&self.session, name_of(&self.path)?);
+        let started = Instant::now();
+        let mut is_recovering = false;
+        while started.elapsed() < RECOVERY_LIMIT {
+            // This is refused too until the reports are in. Asking again once it is not would start it over.
+            is_recovering =
+                is_recovering || session.run(session.client.recover_lease(name)).is_ok();
+            let blocks = session.ask(|name_node| name_node.blocks(name, self.sent, 1))?;
+            if !blocks.is_open {
+                self.writer = session.run(session.client.append(name))?;
+                return Ok(blocks.file_len);
+            }
+            std::thread::sleep(RECOVERY_POLL_INTERVAL);
+        }
+        Err(io::Error::new(
+            ErrorKind::TimedOut,
+            "no DataNode has reported its blocks to the NameNode",
+        ))
     }
 
     /// The NameNode refuses to close a file until a DataNode has reported its last block, which often
