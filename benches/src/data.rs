@@ -14,29 +14,60 @@ pub enum Data {
     Random,
     /// URLs on a few sites, so that long prefixes are shared.
     Urls,
+    /// Like `Zipf`, but nine words in ten are the same.
+    Skewed,
+    /// Like `Random`, in ascending order.
+    Ascending,
+    /// Like `Random`, in descending order.
+    Descending,
+    /// One line of 100 bytes, over and over.
+    Equal,
+    /// Lines of 10 MB.
+    Long,
+    /// A document's number, a tab, and a line of `Zipf`.
+    Documents,
+    /// Two integers, the first out of 100,000.
+    Pairs,
+    /// A new user's id, a tab and a name.
+    Users,
+    /// One of a million users' ids, a tab and some words.
+    Orders,
 }
 
 impl Data {
+    /// The kind whose name, in lower case, is `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "zipf" => Self::Zipf,
+            "flat" => Self::Flat,
+            "random" => Self::Random,
+            "urls" => Self::Urls,
+            "skewed" => Self::Skewed,
+            "ascending" => Self::Ascending,
+            "descending" => Self::Descending,
+            "equal" => Self::Equal,
+            "long" => Self::Long,
+            "documents" => Self::Documents,
+            "pairs" => Self::Pairs,
+            "users" => Self::Users,
+            "orders" => Self::Orders,
+            _ => return None,
+        })
+    }
+
     /// Writes whole lines until there are at least `length` bytes.
     pub fn write(self, seed: u64, length: u64, output: &mut impl Write) -> io::Result<()> {
         let mut lines = Lines {
             rng: SmallRng::seed_from_u64(seed),
             seed,
+            count: 0,
             text: Vec::new(),
         };
         let mut missing = length;
         while missing > 0 {
             lines.text.clear();
             while (lines.text.len() as u64) < missing.min(1 << 20) {
-                match self {
-                    Self::Zipf => lines.words(|rng| zipf(rng, 1e6)),
-                    Self::Flat => {
-                        lines.words(|rng| 1 + (8e6 * rng.random::<f64>().powf(1.2)) as u64)
-                    }
-                    Self::Random => lines.random(),
-                    Self::Urls => lines.url(),
-                }
-                lines.text.push(b'\n');
+                lines.add(self)?;
             }
             output.write_all(&lines.text)?;
             missing = missing.saturating_sub(lines.text.len() as u64);
@@ -50,13 +81,59 @@ fn zipf(rng: &mut SmallRng, count: f64) -> u64 {
     (0.5 * (rng.random::<f64>() * (2.0 * count + 1.0).ln()).exp()).round() as u64
 }
 
+/// Distinct for distinct numbers, and in no order.
+fn user_id(number: u64) -> u32 {
+    (number as u32).wrapping_mul(0x9E37_79B1)
+}
+
 struct Lines {
     rng: SmallRng,
     seed: u64,
+    count: u64,
     text: Vec<u8>,
 }
 
 impl Lines {
+    fn add(&mut self, kind: Data) -> io::Result<()> {
+        let common = |rng: &mut SmallRng| zipf(rng, 1e6);
+        self.count += 1;
+        match kind {
+            Data::Zipf => self.words(common),
+            Data::Flat => self.words(|rng| 1 + (8e6 * rng.random::<f64>().powf(1.2)) as u64),
+            Data::Random => self.random(99),
+            Data::Urls => self.url(),
+            Data::Skewed => self.words(|rng| if rng.random_bool(0.9) { 1 } else { common(rng) }),
+            Data::Ascending => self.numbered(self.count)?,
+            Data::Descending => self.numbered(9_999_999_999 - self.count)?,
+            Data::Equal => self.text.extend([b'x'; 99]),
+            Data::Long => self.random(10_000_000),
+            Data::Documents => {
+                write!(self.text, "{}\t", self.count)?;
+                self.words(common);
+            }
+            Data::Pairs => {
+                let (first, second) = (self.rng.random_range(0..100_000), self.rng.random::<i32>());
+                write!(self.text, "{first} {second}")?;
+            }
+            Data::Users => {
+                write!(self.text, "{}\t", user_id(self.count))?;
+                self.random(12);
+            }
+            Data::Orders => {
+                write!(self.text, "{}\t", user_id(self.rng.random_range(1..=1_000_000)))?;
+                self.words(common);
+            }
+        }
+        self.text.push(b'\n');
+        Ok(())
+    }
+
+    fn numbered(&mut self, number: u64) -> io::Result<()> {
+        write!(self.text, "{number:010}")?;
+        self.random(89);
+        Ok(())
+    }
+
     fn words(&mut self, rank: impl Fn(&mut SmallRng) -> u64) {
         for _ in 0..self.rng.random_range(5..=15) {
             let rank = rank(&mut self.rng);
@@ -77,13 +154,15 @@ impl Lines {
         }
     }
 
-    fn random(&mut self) {
+    fn random(&mut self, length: usize) {
         const ALPHABET: &[u8; 64] =
             b"+/0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-        let mut line = [0_u8; 99];
-        self.rng.fill(&mut line);
-        self.text
-            .extend(line.map(|byte| ALPHABET[usize::from(byte % 64)]));
+        let start = self.text.len();
+        self.text.resize(start + length, 0);
+        self.rng.fill(&mut self.text[start..]);
+        for byte in &mut self.text[start..] {
+            *byte = ALPHABET[usize::from(*byte % 64)];
+        }
     }
 
     fn url(&mut self) {

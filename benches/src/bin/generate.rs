@@ -1,20 +1,40 @@
-//! Prints fresh random text for `cargo xtask bench`, which is itself built without optimisation.
+//! Writes fresh random text for `cargo xtask bench`, which is itself built without optimisation.
 
 use std::error::Error;
+use std::fs::File;
+use std::io::Write;
 
 use howdah_benches::Data;
+use howdah_codec::Codec;
 
-const USAGE: &str = "usage: generate zipf|flat|random|urls BYTES";
+const USAGE: &str = "usage: generate KIND BYTES FILE...; a codec's extension compresses the file";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut args = std::env::args().skip(1);
-    let data = match args.next().as_deref() {
-        Some("zipf") => Data::Zipf,
-        Some("flat") => Data::Flat,
-        Some("random") => Data::Random,
-        Some("urls") => Data::Urls,
-        _ => return Err(USAGE.into()),
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let [kind, length, paths @ ..] = &args[..] else {
+        return Err(USAGE.into());
     };
-    let length = args.next().ok_or(USAGE)?.parse()?;
-    Ok(data.write(rand::random(), length, &mut std::io::stdout().lock())?)
+    let mut text = Vec::new();
+    let (data, length) = (Data::named(kind).ok_or(USAGE)?, length.parse()?);
+    match paths {
+        [path] if Codec::for_path(path).is_none() => {
+            return Ok(data.write(rand::random(), length, &mut File::create(path)?)?);
+        }
+        _ => data.write(rand::random(), length, &mut text)?,
+    }
+    let lines: Vec<&[u8]> = text.split_inclusive(|&byte| byte == b'\n').collect();
+    for (index, path) in paths.iter().enumerate() {
+        let boundary = |index| lines.len() * index / paths.len();
+        let text = lines[boundary(index)..boundary(index + 1)].concat();
+        let mut file = File::create(path)?;
+        match Codec::for_path(path) {
+            Some(codec) => {
+                let mut encoder = codec.writer(file);
+                encoder.write_all(&text)?;
+                encoder.finish()?;
+            }
+            None => file.write_all(&text)?,
+        }
+    }
+    Ok(())
 }
