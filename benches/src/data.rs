@@ -120,7 +120,11 @@ impl Lines {
                 self.random(12);
             }
             Data::Orders => {
-                write!(self.text, "{}\t", user_id(self.rng.random_range(1..=1_000_000)))?;
+                write!(
+                    self.text,
+                    "{}\t",
+                    user_id(self.rng.random_range(1..=1_000_000))
+                )?;
                 self.words(common);
             }
         }

@@ -17,7 +17,11 @@ fn main() {
         .with("no-combiner", |_| Ok(ones().reduce(total)))
         .with("stateful", |_| Ok(ones().sum().reduce_with::<Totals>()))
         .with("index", inverted_index)
-        .with("sort", |_| Ok(map_lines(|line, out| out.emit(line, ())).total_order().sorted()));
+        .with("sort", |_| {
+            Ok(map_lines(|line, out| out.emit(line, ()))
+                .total_order()
+                .sorted())
+        });
     howdah::main_with(jobs, |driver, args| {
         let [_, name, paths @ ..] = &args[..] else {
             return Err("usage: jobs run NAME IN OUT".into());
@@ -50,7 +54,8 @@ impl Mapper for Tokenizer {
     }
 
     fn map(&mut self, _: i64, line: &str, out: &mut Output<String, i64>) -> Result {
-        line.split_ascii_whitespace().try_for_each(|word| out.emit(word, 1))
+        line.split_ascii_whitespace()
+            .try_for_each(|word| out.emit(word, 1))
     }
 }
 
@@ -69,7 +74,9 @@ impl Record for Tally {}
 
 fn with_serde(_: &Configuration) -> Result<Definition> {
     let tallies = map_text(|line, out| {
-        let mut word = Word { text: String::new() };
+        let mut word = Word {
+            text: String::new(),
+        };
         line.split_ascii_whitespace().try_for_each(|text| {
             text.clone_into(&mut word.text);
             out.emit(&word, &Tally { count: 1 })

@@ -27,6 +27,7 @@ pub struct Budget {
     records: usize,
     /// Each worker's room for I/O.
     io: usize,
+    workers: usize,
 }
 
 impl Budget {
@@ -37,6 +38,7 @@ impl Budget {
         Budget {
             records: share - io,
             io,
+            workers: workers.get(),
         }
     }
 
@@ -44,11 +46,16 @@ impl Budget {
         self.records
     }
 
+    pub(crate) fn workers(self) -> usize {
+        self.workers
+    }
+
     /// The budget once no records are held in memory.
     pub(crate) fn all_for_io(self) -> Budget {
         Budget {
             records: 0,
             io: self.io + self.records,
+            ..self
         }
     }
 

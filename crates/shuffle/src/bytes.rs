@@ -42,6 +42,32 @@ fn ends<const N: usize>(bytes: &[u8]) -> ([u8; N], [u8; N]) {
     }
 }
 
+/// Copies `from` to `to`, which is as long, with no call for the sizes that numbers have.
+#[inline(always)]
+pub(crate) fn copy_short(from: &[u8], to: &mut [u8]) {
+    match from.len() {
+        0 => {}
+        4..=16 => {
+            // Four overlapping moves cover all these lengths without a branch.
+            let (inner, last) = ((from.len() / 8).min(1) * 4, from.len() - 4);
+            for at in [0, inner.min(last), last - inner.min(last), last] {
+                to[at..at + 4].copy_from_slice(&from[at..at + 4]);
+            }
+        }
+        _ => to.copy_from_slice(from),
+    }
+}
+
+/// Appends `from` to `to`, with no call for the sizes that numbers have.
+#[inline(always)]
+pub(crate) fn append_short(from: &[u8], to: &mut Vec<u8>) {
+    if let Some(long) = from.as_array::<8>() {
+        to.extend(*long);
+    } else if !from.is_empty() {
+        to.extend_from_slice(from);
+    }
+}
+
 /// How many leading bytes `a` and `b` share.
 #[inline]
 pub(crate) fn shared_len(a: &[u8], b: &[u8]) -> usize {
@@ -58,6 +84,17 @@ pub(crate) fn shared_len(a: &[u8], b: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_copies_are_whole_at_every_length() {
+        let bytes: Vec<u8> = (1..40).collect();
+        for len in 0..=bytes.len() {
+            let (mut copied, mut appended) = (vec![0; len], Vec::new());
+            copy_short(&bytes[..len], &mut copied);
+            append_short(&bytes[..len], &mut appended);
+            assert_eq!([copied, appended], [&bytes[..len]; 2]);
+        }
+    }
 
     #[test]
     fn first_16_pads_every_length() {

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::fold::Folding;
-use crate::merge::read;
-use crate::sort::{SortBuffer, Sorter};
-use crate::{Error, Records, Result, Runs, Shuffle};
+use crate::fold::{Folding, Shards};
+use crate::sort::Sorter;
+use crate::{Result, Runs, Shuffle, Sink, Stage};
 
-/// A stage any larger would leave the processor's cache, and sort slower for little more combining.
-const MAX_STAGE: usize = 32 << 20;
+/// With less for its tables than this, a worker is better off keeping it all for its own.
+const MIN_BYTES_TO_SHARE: usize = 128 << 20;
 
 /// Takes one worker's records, inside that worker's share of the budget.
 pub struct Collector {
@@ -24,29 +23,31 @@ impl Collector {
 
     /// A stage and a collector that share one worker's memory.
     pub fn with_stage(shuffle: &Arc<Shuffle>) -> Result<(Stage, Collector)> {
-        let stage_bytes = (shuffle.budget.records() / 2).min(MAX_STAGE);
-        let stage = Stage {
-            shuffle: shuffle.clone(),
-            buffer: Some(SortBuffer::new(stage_bytes, 1)?),
-        };
-        Ok((
-            stage,
-            Collector::within(shuffle, shuffle.budget.records() - stage_bytes),
-        ))
+        let stage_bytes = (shuffle.budget.records() / 2).min(Stage::MAX_BYTES);
+        let collector = Collector::within(shuffle, shuffle.budget.records() - stage_bytes);
+        Ok((Stage::new(shuffle, stage_bytes)?, collector))
     }
 
     fn within(shuffle: &Arc<Shuffle>, bytes: usize) -> Collector {
-        // A table saves more sorting and spilling, byte for byte, than the buffer behind it.
-        let table_bytes = if shuffle.fold.is_some() {
-            bytes / 3 * 2
-        } else {
-            0
+        let (folding, table_bytes) = match &shuffle.fold {
+            // A fold's table saves more sorting and spilling, byte for byte, than the buffer behind it.
+            Some(fold) => {
+                let (table_bytes, workers) = (bytes / 3 * 2, shuffle.budget.workers());
+                let shared = if table_bytes < MIN_BYTES_TO_SHARE {
+                    0
+                } else {
+                    table_bytes / 2
+                };
+                let new_shards = || Arc::new(Shards::new(fold, workers, shared * workers));
+                let shards = (shared > 0).then(|| shuffle.shards.get_or_init(new_shards).clone());
+                let folding = Folding::new(fold, table_bytes - shared, &shuffle.hasher, shards);
+                (Some(folding), table_bytes)
+            }
+            None if shuffle.is_packed() => (Some(Folding::packing(bytes / 4)), bytes / 4),
+            None => (None, 0),
         };
         Collector {
-            folding: shuffle
-                .fold
-                .as_ref()
-                .map(|fold| Folding::new(fold, table_bytes)),
+            folding,
             sorter: Sorter::new(shuffle.clone(), bytes - table_bytes),
         }
     }
@@ -60,48 +61,12 @@ impl Collector {
         }
     }
 
-    /// Sorts what is in memory and gives up everything collected.
+    /// Sorts what is in memory and gives up everything collected. Under a fold, the collectors of
+    /// a shuffle may give up each other's records, so all of them must be finished.
     pub fn finish(mut self) -> Result<Runs> {
-        if let Some(folding) = self.folding {
-            folding.finish(&mut self.sorter)?;
+        if let Some(mut folding) = self.folding {
+            folding.drain(&mut self.sorter)?;
         }
         Ok(self.sorter.finish())
-    }
-}
-
-/// Records waiting to be sorted for a combiner, which then feeds a [`Collector`].
-///
-/// What the combiner emits is partitioned and sorted afresh, so it may change keys or their order.
-pub struct Stage {
-    shuffle: Arc<Shuffle>,
-    /// Lost if a combiner panics.
-    buffer: Option<SortBuffer>,
-}
-
-impl Stage {
-    /// Adds a record, unless there is no room for it.
-    #[inline(always)]
-    #[must_use]
-    pub fn push(&mut self, key: &[u8], value: &[u8]) -> bool {
-        self.buffer
-            .as_mut()
-            .is_some_and(|buffer| buffer.push(0, key, value))
-    }
-
-    /// Lets `combine` read the records in key order, if there are any, and empties the stage. Gives
-    /// their number.
-    pub fn drain<E: From<Error>>(
-        &mut self,
-        combine: impl FnOnce(Records) -> Result<(), E>,
-    ) -> Result<u64, E> {
-        let Some(buffer) = self.buffer.take_if(|buffer| !buffer.is_empty()) else {
-            return Ok(0);
-        };
-        let shuffle = &*self.shuffle;
-        let (buffer, counts) = buffer.drain(&shuffle.cores, |runs| {
-            read(shuffle, shuffle.budget, runs, 0, combine)
-        });
-        self.buffer = Some(buffer);
-        Ok(counts?.records)
     }
 }

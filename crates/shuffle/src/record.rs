@@ -3,8 +3,15 @@
 
 use howdah_writable::vint;
 
+use crate::bytes::{append_short, copy_short};
+
 /// A key and its value.
 pub type Record<'a> = (&'a [u8], &'a [u8]);
+
+/// What takes records from a table.
+pub(crate) trait Sink {
+    fn push(&mut self, key: &[u8], value: &[u8]) -> crate::Result<()>;
+}
 
 /// The longest two lengths can be.
 pub(crate) const MAX_HEADER: usize = 2 * vint::MAX_SIZE;
@@ -78,8 +85,8 @@ pub(crate) fn write(key: &[u8], value: &[u8], out: &mut [u8]) -> usize {
     };
     let len = key_start + key.len() + value.len();
     let (key_out, value_out) = out[key_start..len].split_at_mut(key.len());
-    key_out.copy_from_slice(key);
-    value_out.copy_from_slice(value);
+    copy_short(key, key_out);
+    copy_short(value, value_out);
     len
 }
 
@@ -101,5 +108,5 @@ pub(crate) fn append(key: &[u8], value: &[u8], out: &mut Vec<u8>) {
         vint::write(out, value.len() as i64);
     }
     out.extend_from_slice(key);
-    out.extend_from_slice(value);
+    append_short(value, out);
 }

@@ -1,14 +1,16 @@
 use std::fs::File;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 
+use foldhash::quality::RandomState;
 use tempfile::TempPath;
 
+use crate::fold::Shards;
 use crate::{AnyFold, Budget, CallerError, Cores, Error, Layer, Result};
 
-/// Chooses the partition of a key and its value.
-pub type Partitioner = Box<dyn Fn(&[u8], &[u8]) -> Result<u32, CallerError> + Send + Sync>;
+/// Chooses the partition of a key.
+pub type Partitioner = Box<dyn Fn(&[u8]) -> Result<u32, CallerError> + Send + Sync>;
 
 /// Called for every chunk that is merged. An error stops the work.
 pub type Heartbeat = Box<dyn Fn() -> Result<(), CallerError> + Send + Sync>;
@@ -17,10 +19,13 @@ pub type Heartbeat = Box<dyn Fn() -> Result<(), CallerError> + Send + Sync>;
 pub struct Shuffle {
     /// The number of partitions. Default: one.
     pub partitions: NonZeroU32,
-    /// Not called if there is one partition. Under a fold it sees folded values.
+    /// Not called if there is one partition.
     pub partitioner: Partitioner,
     /// Combines the values of a key in every table, spill and merge. Default: none.
     pub fold: Option<AnyFold>,
+    /// Whether values that share a key travel together, which is much faster where keys repeat. It
+    /// changes the values in spills and map output files, and is moot under a fold. Default: no.
+    pub packs: bool,
     /// How spills are compressed and encrypted. Default: neither.
     pub layer: Layer,
     /// Shows that a long spill or merge is alive, and can stop it.
@@ -28,6 +33,8 @@ pub struct Shuffle {
     /// Cores that sorts and merges may borrow. Default: none.
     pub cores: Cores,
     pub(crate) budget: Budget,
+    pub(crate) hasher: RandomState,
+    pub(crate) shards: OnceLock<Arc<Shards>>,
     spill_dir: PathBuf,
     spilled: Mutex<Spilled>,
 }
@@ -48,10 +55,13 @@ impl Shuffle {
     pub fn new(budget: Budget, spill_dir: impl Into<PathBuf>) -> Shuffle {
         Shuffle {
             partitions: NonZeroU32::MIN,
-            partitioner: Box::new(|_, _| {
-                Err("there are several partitions and no partitioner".into())
-            }),
+            partitioner: Box::new(
+                |_| Err("there are several partitions and no partitioner".into()),
+            ),
             fold: None,
+            packs: false,
+            hasher: RandomState::default(),
+            shards: OnceLock::new(),
             layer: Layer::default(),
             heartbeat: Box::new(|| Ok(())),
             cores: Cores::default(),
@@ -64,6 +74,10 @@ impl Shuffle {
     /// What has been written to disk so far.
     pub fn spilled(&self) -> Spilled {
         *self.spilled.lock().expect("counting does not panic")
+    }
+
+    pub(crate) fn is_packed(&self) -> bool {
+        self.packs && self.fold.is_none()
     }
 
     pub(crate) fn count_spill(&self, records: u64, bytes: u64) {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::merge::{merge, read};
+use crate::merge::{Unpacking, merge, read};
 use crate::run::Run;
 use crate::spill::{Stored, merge_to_disk, write_segments};
 use crate::{Budget, CallerError, Encoder, Error, Index, MergeCounts, Records, Result, Shuffle};
@@ -19,7 +19,7 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// How many records were sorted. Under a fold, that is how many came out of its tables.
+    /// How many records were sorted. Under a fold or with packs, that is how many came out of the tables.
     pub fn records(&self) -> u64 {
         self.records
     }
@@ -105,6 +105,7 @@ impl Shuffled {
             self.budget,
             &self.runs,
             partition as usize,
+            self.shuffle.is_packed(),
             consume,
         )
     }
@@ -126,7 +127,10 @@ impl Shuffled {
             self.budget,
             &self.runs,
             partition as usize,
-            &new_encoder,
+            &|| Unpacking {
+                encoder: new_encoder(),
+                packed: self.shuffle.is_packed(),
+            },
             |chunks| chunks.for_each(&mut |chunk, progress| Ok(write(chunk, progress)?)),
         )?;
         written.map(|()| counts)

@@ -197,9 +197,7 @@ fn partitioning(
             .ok_or_else(|| Error::Usage(problem.to_owned()));
     };
     let layout = layout.clone();
-    Ok(Partitioning::Custom(Arc::new(
-        move |packed, _, partitions| {
-            Ok(partitioner.partition(layout.unpack(packed, &mut Vec::new())?.0, partitions))
-        },
-    )))
+    Ok(Partitioning::Custom(Arc::new(move |packed, partitions| {
+        Ok(partitioner.partition(layout.unpack(packed, &mut Vec::new())?.0, partitions))
+    })))
 }

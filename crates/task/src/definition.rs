@@ -14,8 +14,8 @@ use crate::{RawMapper, RawReducer, Result, settings, total_order};
 /// The types of a record's key and value.
 pub type Types = (DataType, DataType);
 
-/// Chooses a reducer from a stored key, its stored value and the number of reducers.
-pub type RawPartitioner = Arc<dyn Fn(&[u8], &[u8], u32) -> Result<u32> + Send + Sync>;
+/// Chooses a reducer from a stored key and the number of reducers.
+pub type RawPartitioner = Arc<dyn Fn(&[u8], u32) -> Result<u32> + Send + Sync>;
 
 /// Runs once in the submitter, and leaves what it finds in the configuration for the tasks.
 pub type Preparation = Box<dyn Fn(&FormatContext, &mut Configuration) -> Result + Send + Sync>;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use howdah_formats::RecordWriter;
 use howdah_job::Counters;
-use howdah_shuffle::{Collector, Stage};
+use howdah_shuffle::{Collector, Records, Stage};
 
 use crate::pace::Pace;
 use crate::sorted_values::SortedValues;
@@ -177,40 +177,28 @@ impl Combining {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result {
-        if self.stage.push(key, value) {
-            return Ok(());
-        }
-        self.combine()?;
-        if self.stage.push(key, value) {
-            return Ok(());
-        }
-        // A record larger than the stage skips the combiner, which may run any number of times.
-        match &mut self.output.sink {
-            Sink::Collector(collector) => Ok(collector.collect(key, value)?),
-            _ => Err("the combiner's output has failed".into()),
-        }
-    }
-
-    #[cold]
-    fn combine(&mut self) -> Result {
-        let context = self.output.context.clone();
-        let combined = self.stage.drain(|records| {
-            self.combiner.run(
-                &context,
-                &mut ReduceInput::new(records, &context, false),
-                &mut self.output,
-            )
-        });
-        self.combined += combined.map_err(|error| format!("in the combiner: {error}"))?;
-        Ok(())
+        self.combined += 1;
+        let combine = |records: Records<'_>| combine(&*self.combiner, records, &mut self.output);
+        Ok(self.stage.push(key, value, combine)?)
     }
 
     /// Combines what is left. Gives back the parts, with the numbers of records in and out.
     pub(crate) fn finish(mut self) -> Result<(Stage, Sink, u64, u64)> {
-        self.combine()?;
+        self.stage
+            .drain(|records: Records<'_>| combine(&*self.combiner, records, &mut self.output))?;
         let (sink, tally) = self.output.finish()?;
         Ok((self.stage, sink, self.combined, tally.records))
     }
+}
+
+fn combine(combiner: &dyn RawReducer, records: Records<'_>, output: &mut Emitter) -> Result {
+    let context = output.context.clone();
+    let combined = combiner.run(
+        &context,
+        &mut ReduceInput::new(records, &context, false),
+        output,
+    );
+    combined.map_err(|error| format!("in the combiner: {error}").into())
 }

@@ -58,7 +58,7 @@ impl<'a> ReduceInput<'a> {
     #[inline]
     pub(crate) fn next_group(&mut self, key: &mut Vec<u8>) -> Result<bool> {
         while self.groups > 0 && self.next_value()?.is_some() {}
-        let Some((shuffled, _)) = self.records.peek()? else {
+        let Some(shuffled) = self.records.peek_key()? else {
             return Ok(false);
         };
         let (own, len) = match self.sorted_values {

@@ -128,6 +128,8 @@ impl TaskJob {
         if let Some(Combiner::Fold(fold)) = &self.definition.combiner {
             shuffle.fold = Some(fold.clone());
         }
+        // A job with a reducer expects keys to repeat, unless its values are part of them.
+        shuffle.packs = self.definition.reducer.is_some() && self.sorted_values.is_none();
         let host = self.host.clone();
         shuffle.heartbeat = Box::new(move || check_cancelled(&*host));
         Ok(shuffle)
@@ -140,17 +142,14 @@ impl TaskJob {
             _ if total_order::is_used(&self.definition, &self.formats.conf)? => {
                 total_order::partitioner(&self.formats.conf)?
             }
-            _ => Arc::new(move |key, _, reduces| {
-                Ok(hash_partition(key_type.hash_code(key), reduces))
-            }),
+            _ => Arc::new(move |key, reduces| Ok(hash_partition(key_type.hash_code(key), reduces))),
         };
         Ok(match self.sorted_values {
-            None => Box::new(move |key, value| choose(key, value, reduces)),
-            Some(sorted) => Box::new(move |joined, _| {
+            None => Box::new(move |key| choose(key, reduces)),
+            Some(sorted) => Box::new(move |joined| {
                 // This allocates only for a key that holds a zero byte.
                 let mut scratch = Vec::new();
-                let (key, value) = sorted.split(joined, &mut scratch)?;
-                choose(key, value, reduces)
+                choose(sorted.key(joined, &mut scratch)?.0, reduces)
             }),
         })
     }

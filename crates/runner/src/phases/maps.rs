@@ -10,7 +10,7 @@ use howdah_task::{MapOutput, MapWorker, Result, TaskContext, TaskJob};
 
 use super::{Crew, Progress};
 
-/// With this many pieces for each, no worker ends more than about 2% of the phase after another.
+/// With pieces that are this share of a worker's input, no worker ends more than about 2% of the phase after another.
 const PIECES_PER_WORKER: u64 = 48;
 
 /// A smaller piece is not worth a thread.
@@ -73,10 +73,13 @@ fn share_out(
     let lengths = (0..splits.len())
         .map(|index| Ok(splits.get(index)?.len()))
         .collect::<Result<Vec<u64>>>()?;
-    let piece_len = (lengths.iter().sum::<u64>() / (workers * PIECES_PER_WORKER)).max(MIN_PIECE);
+    let mut left: u64 = lengths.iter().sum();
+    let last_piece_len = (left / (workers * PIECES_PER_WORKER)).max(MIN_PIECE);
     let mut work = Vec::new();
     for (index, length) in lengths.into_iter().enumerate() {
-        let count = (length / piece_len) as usize;
+        // Small pieces matter only near the end, and each costs a combiner a fresh start.
+        left -= length;
+        let count = (length / last_piece_len.max(left / (2 * workers))) as usize;
         if workers > 1 && count > 1 {
             let context = context(index)?;
             if let Some(pieces) = job

@@ -1,92 +1,163 @@
-//! Decides when a fold table grows, when it is emptied, and when it is not worth using.
+//! Sends one worker's records to its own table, to the shared one, or past both.
 
-use super::AnyFold;
-use super::pending::Pending;
-use super::table::AnyTable;
-use crate::Result;
-use crate::sort::Sorter;
+use std::sync::Arc;
 
-/// A table with fewer keys is cheap whether or not they repeat.
-const CHEAP_KEYS: usize = 1 << 19;
+use foldhash::quality::RandomState;
 
-/// A table that could grow is dropped only if fewer than one record in this many repeats a key:
-/// then there are many times more keys to come than it holds.
-const RARE_REPEATS: usize = 64;
+use super::packing::Packing;
+use super::pending::{Key, Pending};
+use super::table::Table;
+use super::watched::{Patience, Verdict, Watched};
+use super::{AnyFold, Shards};
+use crate::{Result, Sink, pack};
 
-/// A table that cannot grow must save one record in this many to pay for its probes.
-const WORTHWHILE_REPEATS: usize = 4;
+/// For a table whose keys have somewhere cheap to go: the shards, or the sort that packs only shorten.
+const IMPATIENT: Patience = Patience {
+    keys: 3 << 16,
+    records_per_repeat: 2,
+};
 
-/// A bypass lasts this many times the records that led to it. Then the table gets another try.
-const BYPASS_FACTOR: usize = 16;
+/// For a fold's last table. With so few repeats, there are many times more keys to come than it holds.
+const PATIENT: Patience = Patience {
+    keys: 1 << 19,
+    records_per_repeat: 64,
+};
+
+/// A detour lasts this many times the records that led to it. Then the own table gets another try.
+const DETOUR_FACTOR: usize = 32;
 
 pub(crate) struct Folding {
-    pending: Pending,
-    table: Box<dyn AnyTable>,
-    /// Records added since the table was last emptied.
-    records: usize,
-    /// Records that will go straight to the sorter.
-    bypass: usize,
+    hasher: RandomState,
+    /// One batch for the own table, or one for each shard.
+    lanes: Vec<Pending>,
+    own: Watched,
+    patience: Patience,
+    shards: Option<Arc<Shards>>,
+    /// Records that will still go to the shards.
+    to_shards: usize,
+    /// Records that will still go straight to the sink.
+    to_sink: usize,
+    /// Longer values always do.
+    max_value_len: usize,
+    /// Set if the sink takes packs.
+    pack: Option<Vec<u8>>,
 }
 
 impl Folding {
-    pub(crate) fn new(fold: &AnyFold, max_bytes: usize) -> Folding {
-        let table = fold.table(max_bytes);
+    /// Every user of `shards` must have the same `hasher`.
+    pub(crate) fn new(
+        fold: &AnyFold,
+        max_bytes: usize,
+        hasher: &RandomState,
+        shards: Option<Arc<Shards>>,
+    ) -> Folding {
         Folding {
-            pending: Pending::new(table.layout()),
-            table,
-            records: 0,
-            bypass: 0,
+            patience: if shards.is_some() { IMPATIENT } else { PATIENT },
+            shards,
+            max_value_len: usize::MAX,
+            pack: None,
+            ..Folding::around(Watched::new(fold.table(max_bytes)), hasher.clone())
+        }
+    }
+
+    /// Gives its sink packs of values, in place of folded values.
+    pub(crate) fn packing(max_bytes: usize) -> Folding {
+        let table = Table::new(Packing::default(), max_bytes.min(Packing::MAX_BYTES));
+        Folding::around(Watched::new(Box::new(table)), RandomState::default())
+    }
+
+    fn around(own: Watched, hasher: RandomState) -> Folding {
+        Folding {
+            lanes: vec![Pending::new(own.layout(), &hasher)],
+            hasher,
+            own,
+            patience: IMPATIENT,
+            shards: None,
+            to_shards: 0,
+            to_sink: 0,
+            max_value_len: pack::MAX_VALUE_LEN,
+            pack: Some(Vec::new()),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, key: &[u8], value: &[u8], sorter: &mut Sorter) -> Result<()> {
-        if self.bypass > 0 {
-            return self.push_past_table(key, value, sorter);
+    pub(crate) fn push(&mut self, key: &[u8], value: &[u8], sink: &mut impl Sink) -> Result<()> {
+        if self.to_sink > 0 || value.len() > self.max_value_len {
+            return self.push_past_tables(key, value, sink);
         }
-        if self.pending.push(key, value) {
-            self.flush(sorter)
-        } else {
-            Ok(())
+        let (short, hash) = Key::of(key, &self.hasher);
+        // Slots are chosen by the high bits of the hash.
+        let lane = hash as usize & (self.lanes.len() - 1);
+        match self.lanes[lane].push(short, hash, key, value) {
+            true => self.flush(lane, sink),
+            false => Ok(()),
         }
     }
 
     #[inline(never)]
-    fn push_past_table(&mut self, key: &[u8], value: &[u8], sorter: &mut Sorter) -> Result<()> {
-        self.bypass -= 1;
-        sorter.push(key, value)
+    fn push_past_tables(&mut self, key: &[u8], value: &[u8], sink: &mut impl Sink) -> Result<()> {
+        self.to_sink = self.to_sink.saturating_sub(1);
+        sink.push(
+            key,
+            self.pack
+                .as_mut()
+                .map_or(value, |pack| pack::of_one(value, pack)),
+        )
     }
 
-    /// Moves the pending records into the table.
+    /// Moves a lane's records into its table, and changes course if that is due.
     #[inline(never)]
-    pub(crate) fn flush(&mut self, sorter: &mut Sorter) -> Result<()> {
-        if !self.table.has_room(&self.pending) {
-            self.make_room(sorter)?;
+    fn flush(&mut self, lane: usize, sink: &mut dyn Sink) -> Result<()> {
+        let to_shards = self.to_shards.saturating_sub(self.lanes[lane].items.len());
+        let detour = |records: usize| records.saturating_mul(DETOUR_FACTOR);
+        match (self.add(lane, sink)?, self.lanes.len()) {
+            (None, 1) => {}
+            (Some(Verdict::Unpromising(records)), 1) if self.shards.is_some() => {
+                self.take_route(detour(records), sink)?;
+            }
+            (Some(Verdict::Unpromising(records) | Verdict::Full(records)), lanes) => {
+                self.to_sink = detour(records).saturating_mul(lanes);
+            }
+            (None, _) if to_shards == 0 => self.take_route(0, sink)?,
+            (None, _) => self.to_shards = to_shards,
         }
-        self.records += self.pending.items.len();
-        let added = self.table.add(&self.pending);
-        self.pending.clear();
-        Ok(added?)
+        Ok(())
     }
 
-    #[cold]
-    fn make_room(&mut self, sorter: &mut Sorter) -> Result<()> {
-        let repeats = self.records - self.table.len();
-        let hopeless = self.table.len() >= CHEAP_KEYS && repeats < self.records / RARE_REPEATS;
-        if !hopeless && self.table.grow(&self.pending) {
-            self.pending.layout = self.table.layout();
-            return Ok(());
+    fn add(&mut self, lane: usize, sink: &mut dyn Sink) -> Result<Option<Verdict>> {
+        let batch = &mut self.lanes[lane];
+        match self.shards.as_ref().filter(|_| self.to_shards > 0) {
+            Some(shards) => {
+                let patience = Patience {
+                    keys: PATIENT.keys / shards.len(),
+                    ..PATIENT
+                };
+                shards.lock(lane).add(batch, patience, sink)
+            }
+            None => self.own.add(batch, self.patience, sink),
         }
-        if repeats < self.records / WORTHWHILE_REPEATS {
-            self.bypass = self.records.saturating_mul(BYPASS_FACTOR);
-        }
-        self.records = 0;
-        self.table.drain(sorter)
     }
 
-    /// Moves everything to `sorter`.
-    pub(crate) fn finish(mut self, sorter: &mut Sorter) -> Result<()> {
-        self.flush(sorter)?;
-        self.table.drain(sorter)
+    /// Empties the lanes, and lays them out to send the next `to_shards` records to the shards.
+    fn take_route(&mut self, to_shards: usize, sink: &mut dyn Sink) -> Result<()> {
+        for lane in 0..self.lanes.len() {
+            self.add(lane, sink)?;
+        }
+        self.to_shards = to_shards;
+        let lane = |table: &Watched| Pending::new(table.layout(), &self.hasher);
+        self.lanes = match self.shards.as_ref().filter(|_| to_shards > 0) {
+            Some(shards) => (0..shards.len())
+                .map(|shard| lane(&shards.lock(shard)))
+                .collect(),
+            None => vec![lane(&self.own)],
+        };
+        Ok(())
+    }
+
+    /// Moves everything to `sink`, with whatever any worker has left in the shards.
+    pub(crate) fn drain(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        self.take_route(0, sink)?;
+        self.own.drain(sink)?;
+        self.shards.iter().try_for_each(|shards| shards.drain(sink))
     }
 }

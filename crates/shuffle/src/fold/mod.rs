@@ -1,15 +1,23 @@
 //! Folds: combiners that are applied as records are emitted, in a hash table.
 
 mod folding;
+mod packing;
 mod pending;
+mod shards;
 mod table;
+mod watched;
 
 use std::sync::Arc;
 
 pub(crate) use folding::Folding;
-use table::{AnyTable, Table};
+use pending::Key;
+pub(crate) use shards::Shards;
+use table::{AnyTable, Keeper, Slot, Table};
 
-use crate::CallerError;
+use crate::{CallerError, Result};
+
+/// What a state that grows is assumed to take beyond the bytes of each value added to it.
+const HEAP_OVERHEAD: usize = 32;
 
 /// Combines values that share a key into one value of the same form.
 ///
@@ -59,7 +67,13 @@ trait Erased: Send + Sync {
 
 impl<F: Fold> Erased for F {
     fn table(self: Arc<Self>, max_bytes: usize) -> Box<dyn AnyTable> {
-        Box::new(Table::new(self, max_bytes))
+        Box::new(Table::new(
+            Folder {
+                fold: self,
+                heap_bytes: 0,
+            },
+            max_bytes,
+        ))
     }
 
     fn accumulator(&self) -> Box<dyn Accumulator + '_> {
@@ -68,6 +82,64 @@ impl<F: Fold> Erased for F {
             state: None,
             value: Vec::new(),
         })
+    }
+}
+
+/// Keeps a fold's state for each key of a table.
+struct Folder<F> {
+    fold: Arc<F>,
+    /// An estimate of what the states hold on the heap.
+    heap_bytes: usize,
+}
+
+impl<F: Fold> Folder<F> {
+    #[inline(always)]
+    fn charge(&mut self, value: &[u8]) {
+        if F::GROWS {
+            self.heap_bytes += value.len() + HEAP_OVERHEAD;
+        }
+    }
+}
+
+impl<F: Fold> Keeper for Folder<F> {
+    type State = F::State;
+
+    #[inline(always)]
+    fn start(&mut self, _: Key, value: &[u8]) -> Result<F::State, CallerError> {
+        self.charge(value);
+        self.fold.start(value)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, _: Key, state: &mut F::State, value: &[u8]) -> Result<(), CallerError> {
+        self.charge(value);
+        self.fold.add(state, value)
+    }
+
+    fn bytes(&self) -> usize {
+        self.heap_bytes
+    }
+
+    fn drain(
+        &mut self,
+        slots: &mut [Slot<F::State>],
+        mut put: impl FnMut(Key, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.heap_bytes = 0;
+        let mut value = Vec::new();
+        for (key, state) in slots.iter_mut().filter_map(Option::take) {
+            value.clear();
+            self.fold.finish(state, &mut value)?;
+            put(key, &value)?;
+        }
+        Ok(())
+    }
+
+    fn fresh(&self) -> Self {
+        Folder {
+            fold: self.fold.clone(),
+            heap_bytes: 0,
+        }
     }
 }
 

@@ -8,10 +8,10 @@ use std::num::NonZeroU64;
 
 use foldhash::quality::RandomState;
 
-use crate::bytes::first_16;
+use crate::bytes::{append_short, first_16};
 use crate::hardware::prefetch;
 
-/// Enough to hide the latency of memory, and few enough that their slots stay in the first cache.
+/// Enough to hide the latency of memory, and few enough that their slots stay in the cache.
 const BATCH: usize = 128;
 
 /// A batch of long records is folded early, at about this size.
@@ -37,6 +37,21 @@ impl Key {
             low,
             high: NonZeroU64::new(high).unwrap_or(NonZeroU64::MAX),
         }
+    }
+
+    /// The key for `bytes` in a batch, and its hash.
+    #[inline(always)]
+    pub(super) fn of(bytes: &[u8], hasher: &RandomState) -> (Key, u64) {
+        if bytes.len() > INLINE_LEN {
+            let hash = hasher.hash_one(bytes);
+            return (Key::long(hash, bytes.len()), hash);
+        }
+        let bits = first_16(bytes);
+        let key = Key::new(
+            bits as u64,
+            (bits >> 64) as u64 | (bytes.len() as u64 + 1) << 56,
+        );
+        (key, hasher.hash_one(key.bits()))
     }
 
     #[inline(always)]
@@ -104,37 +119,30 @@ pub(super) struct Pending {
     pub(super) items: Vec<Item>,
     pub(super) bytes: Vec<u8>,
     pub(super) hasher: RandomState,
-    pub(super) layout: Layout,
+    layout: Layout,
 }
 
 impl Pending {
-    pub(super) fn new(layout: Layout) -> Pending {
+    pub(super) fn new(layout: Layout, hasher: &RandomState) -> Pending {
         Pending {
             items: Vec::with_capacity(BATCH),
             bytes: Vec::new(),
-            hasher: RandomState::default(),
+            hasher: hasher.clone(),
             layout,
         }
     }
 
-    /// Adds a record, and says whether the batch is now full.
+    /// Adds a record, with what [`Key::of`] made of its key, and says whether the batch is now full.
     #[inline(always)]
-    pub(super) fn push(&mut self, key: &[u8], value: &[u8]) -> bool {
-        let (key, hash) = if key.len() <= INLINE_LEN {
-            let bits = first_16(key);
-            let key = Key::new(
-                bits as u64,
-                (bits >> 64) as u64 | (key.len() as u64 + 1) << 56,
-            );
-            (key, self.hasher.hash_one(key.bits()))
-        } else {
-            self.push_long_key(key)
-        };
+    pub(super) fn push(&mut self, key: Key, hash: u64, key_bytes: &[u8], value: &[u8]) -> bool {
         let slot = self.layout.address + home(hash, self.layout.slots) * self.layout.slot_size;
         prefetch(slot);
         // A slot may straddle two cache lines, and a probe often goes on to the next slot.
         prefetch(slot + self.layout.slot_size + 15);
-        self.bytes.extend_from_slice(value);
+        if key_bytes.len() > INLINE_LEN {
+            self.bytes.extend_from_slice(key_bytes);
+        }
+        append_short(value, &mut self.bytes);
         self.items.push(Item {
             key,
             hash,
@@ -143,14 +151,10 @@ impl Pending {
         self.items.len() >= BATCH || self.bytes.len() >= BATCH_BYTES
     }
 
-    fn push_long_key(&mut self, key: &[u8]) -> (Key, u64) {
-        let hash = self.hasher.hash_one(key);
-        self.bytes.extend_from_slice(key);
-        (Key::long(hash, key.len()), hash)
-    }
-
-    pub(super) fn clear(&mut self) {
+    /// Starts an empty batch for a table whose slots are now at `layout`.
+    pub(super) fn restart(&mut self, layout: Layout) {
         self.items.clear();
         self.bytes.clear();
+        self.layout = layout;
     }
 }

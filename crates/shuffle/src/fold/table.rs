@@ -1,22 +1,38 @@
-//! The hash table of a fold: linear probing over slots that hold key and state side by side.
+//! A hash table: linear probing over slots that hold key and state side by side.
 
-use std::sync::Arc;
-
-use super::Fold;
 use super::pending::{Key, Layout, Pending, home};
-use crate::sort::Sorter;
-use crate::{CallerError, Result, hardware, record};
+use crate::{CallerError, Result, Sink, hardware, record};
 
 /// At most half of the slots are used, and a whole batch must fit in an empty table.
 const MIN_SLOTS: usize = 512;
 
 /// A smaller table grows fourfold, to get through the cheap sizes quickly.
-const DOUBLING_BYTES: usize = 16 << 20;
+const DOUBLING_BYTES: usize = 2 << 20;
 
-/// What a state that grows is assumed to take beyond the bytes of each value added to it.
-const HEAP_OVERHEAD: usize = 32;
+/// What a table does with its keys' values.
+pub(super) trait Keeper: Send + 'static {
+    /// What a key's slot holds.
+    type State: Send;
 
-/// A [`Table`] for any fold.
+    fn start(&mut self, key: Key, value: &[u8]) -> Result<Self::State, CallerError>;
+
+    fn add(&mut self, key: Key, state: &mut Self::State, value: &[u8]) -> Result<(), CallerError>;
+
+    /// The memory in use outside the slots.
+    fn bytes(&self) -> usize;
+
+    /// Empties `slots`, and gives `put` the records that they stood for.
+    fn drain(
+        &mut self,
+        slots: &mut [Slot<Self::State>],
+        put: impl FnMut(Key, &[u8]) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Another like this one, with nothing in it.
+    fn fresh(&self) -> Self;
+}
+
+/// A [`Table`] for any keeper.
 pub(super) trait AnyTable: Send {
     fn layout(&self) -> Layout;
 
@@ -31,49 +47,49 @@ pub(super) trait AnyTable: Send {
 
     fn add(&mut self, batch: &Pending) -> Result<(), CallerError>;
 
-    /// Moves every key and its value to `sorter`.
-    fn drain(&mut self, sorter: &mut Sorter) -> Result<()>;
+    /// Moves every key and its value to `sink`.
+    fn drain(&mut self, sink: &mut dyn Sink) -> Result<()>;
+
+    /// An empty table of the same kind, at the smallest size.
+    fn fresh(&self) -> Box<dyn AnyTable>;
 }
 
 /// An empty slot costs no extra space, since a key is never all zeros.
-type Slot<State> = Option<(Key, State)>;
+pub(super) type Slot<State> = Option<(Key, State)>;
 
-pub(super) struct Table<F: Fold> {
-    fold: Arc<F>,
-    slots: Vec<Slot<F::State>>,
+pub(super) struct Table<K: Keeper> {
+    keeper: K,
+    slots: Vec<Slot<K::State>>,
     len: usize,
     /// Each framed as a record with no value.
     long_keys: Vec<u8>,
-    /// An estimate of what the states hold on the heap.
-    state_bytes: usize,
     max_bytes: usize,
 }
 
-impl<F: Fold> Table<F> {
-    const SLOT_SIZE: usize = size_of::<Slot<F::State>>();
+impl<K: Keeper> Table<K> {
+    const SLOT_SIZE: usize = size_of::<Slot<K::State>>();
 
-    pub(super) fn new(fold: Arc<F>, max_bytes: usize) -> Self {
+    pub(super) fn new(keeper: K, max_bytes: usize) -> Self {
         Table {
-            fold,
+            keeper,
             slots: empty_slots(MIN_SLOTS),
             len: 0,
             long_keys: Vec::new(),
-            state_bytes: 0,
             max_bytes,
         }
     }
 
     fn bytes(&self) -> usize {
-        self.slots.len() * Self::SLOT_SIZE + self.long_keys.len() + self.state_bytes
+        self.slots.len() * Self::SLOT_SIZE + self.long_keys.len() + self.keeper.bytes()
     }
 
     /// The slot that holds a key for which `matches` is true, or else the empty one where it belongs.
     #[inline(always)]
     fn find(
-        slots: &mut [Slot<F::State>],
+        slots: &mut [Slot<K::State>],
         hash: u64,
         matches: impl Fn(Key) -> bool,
-    ) -> &mut Slot<F::State> {
+    ) -> &mut Slot<K::State> {
         let mut at = home(hash, slots.len());
         while slots[at].as_ref().is_some_and(|(key, _)| !matches(*key)) {
             at = if at + 1 == slots.len() { 0 } else { at + 1 };
@@ -90,12 +106,10 @@ impl<F: Fold> Table<F> {
                     .is_some_and(|at| long_key(&self.long_keys, at) == key)
         };
         match Self::find(&mut self.slots, hash, matches) {
-            Some((_, state)) => self.fold.add(state, value)?,
+            Some((held, state)) => self.keeper.add(*held, state, value)?,
             empty => {
-                *empty = Some((
-                    Key::long(hash, self.long_keys.len()),
-                    self.fold.start(value)?,
-                ));
+                let held = Key::long(hash, self.long_keys.len());
+                *empty = Some((held, self.keeper.start(held, value)?));
                 record::append(key, &[], &mut self.long_keys);
                 self.len += 1;
             }
@@ -104,7 +118,7 @@ impl<F: Fold> Table<F> {
     }
 }
 
-impl<F: Fold> AnyTable for Table<F> {
+impl<K: Keeper> AnyTable for Table<K> {
     fn layout(&self) -> Layout {
         Layout {
             address: self.slots.as_ptr().addr(),
@@ -153,35 +167,32 @@ impl<F: Fold> AnyTable for Table<F> {
                 continue;
             }
             match Self::find(&mut self.slots, item.hash, |held| held == item.key) {
-                Some((_, state)) => self.fold.add(state, bytes)?,
+                Some((_, state)) => self.keeper.add(item.key, state, bytes)?,
                 empty => {
-                    *empty = Some((item.key, self.fold.start(bytes)?));
+                    *empty = Some((item.key, self.keeper.start(item.key, bytes)?));
                     self.len += 1;
                 }
             }
         }
-        if F::GROWS {
-            self.state_bytes += batch.bytes.len() + batch.items.len() * HEAP_OVERHEAD;
-        }
         Ok(())
     }
 
-    fn drain(&mut self, sorter: &mut Sorter) -> Result<()> {
-        let mut value = Vec::new();
-        for (key, state) in self.slots.iter_mut().filter_map(Option::take) {
-            value.clear();
-            self.fold.finish(state, &mut value)?;
-            match key.place() {
-                Some(at) => sorter.push(long_key(&self.long_keys, at), &value)?,
+    fn drain(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        self.keeper
+            .drain(&mut self.slots, |key, value| match key.place() {
+                Some(at) => sink.push(long_key(&self.long_keys, at), value),
                 None => {
                     let (bytes, len) = key.unpack();
-                    sorter.push(&bytes[..len], &value)?;
+                    sink.push(&bytes[..len], value)
                 }
-            }
-        }
+            })?;
         self.long_keys.clear();
-        (self.len, self.state_bytes) = (0, 0);
+        self.len = 0;
         Ok(())
+    }
+
+    fn fresh(&self) -> Box<dyn AnyTable> {
+        Box::new(Table::new(self.keeper.fresh(), self.max_bytes))
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use super::source::Slice;
 use super::tournament::Tournament;
 use crate::fold::Accumulator;
-use crate::{CallerError, Result, record};
+use crate::{CallerError, Result, pack, record};
 
 /// Turns merged records into bytes. Each thread of a merge has its own.
 pub trait Encoder {
@@ -26,6 +26,34 @@ impl Encoder for Framer {
     fn record(&mut self, key: &[u8], value: &[u8], chunk: &mut Vec<u8>) -> Result<(), CallerError> {
         record::append(key, value, chunk);
         Ok(())
+    }
+}
+
+/// Gives an encoder each value of a pack as a record, if the values are packs.
+pub(crate) struct Unpacking<E> {
+    pub(crate) encoder: E,
+    pub(crate) packed: bool,
+}
+
+impl<E: Encoder> Encoder for Unpacking<E> {
+    #[inline(always)]
+    fn record(&mut self, key: &[u8], value: &[u8], chunk: &mut Vec<u8>) -> Result<(), CallerError> {
+        let (mut value, mut others) = if self.packed {
+            pack::first(value)?
+        } else {
+            (value, &[][..])
+        };
+        loop {
+            self.encoder.record(key, value, chunk)?;
+            if others.is_empty() {
+                return Ok(());
+            }
+            (value, others) = pack::next(others)?;
+        }
+    }
+
+    fn finish(&mut self, chunk: &mut Vec<u8>) -> Result<(), CallerError> {
+        self.encoder.finish(chunk)
     }
 }
 
@@ -60,6 +88,7 @@ impl Batch {
     pub(super) fn merge(
         &self,
         accumulator: Option<&mut (dyn Accumulator + '_)>,
+        packed: bool,
         encoder: &mut impl Encoder,
         chunk: &mut Vec<u8>,
     ) -> Result<MergeCounts> {
@@ -90,7 +119,7 @@ impl Batch {
             while let Some(((key, value), repeats)) = tournament.next() {
                 encoder.record(key, value, chunk)?;
                 counts += MergeCounts {
-                    records: 1,
+                    records: if packed { pack::len(value) } else { 1 },
                     keys: u64::from(!repeats),
                 };
             }

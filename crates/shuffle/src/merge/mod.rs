@@ -10,7 +10,7 @@ mod records;
 mod source;
 mod tournament;
 
-pub(crate) use batch::Framer;
 pub use batch::{Encoder, MergeCounts};
+pub(crate) use batch::{Framer, Unpacking};
 pub(crate) use pipeline::{merge, read};
 pub use records::Records;

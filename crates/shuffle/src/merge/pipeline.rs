@@ -89,10 +89,11 @@ pub(crate) fn read<E: From<Error>>(
     budget: Budget,
     runs: &[Run],
     partition: usize,
+    packed: bool,
     consume: impl FnOnce(Records) -> Result<(), E>,
 ) -> Result<MergeCounts, E> {
     let (result, counts) = merge(shuffle, budget, runs, partition, &|| Framer, |chunks| {
-        consume(Records::new(chunks))?;
+        consume(Records::new(chunks, packed))?;
         // What the caller left is read too, so that counts are whole and every checksum is checked.
         Ok(chunks.for_each(&mut |_, _| Ok(()))?)
     })?;
@@ -124,6 +125,7 @@ impl<'a, E: Encoder> Work<'a, E> {
     fn merger(&self) -> Merger<'a, E> {
         Merger {
             encoder: (self.new_encoder)(),
+            packed: self.shuffle.is_packed(),
             accumulator: self.shuffle.fold.as_ref().map(|fold| fold.accumulator()),
         }
     }
@@ -158,6 +160,7 @@ impl<'a, E: Encoder> Work<'a, E> {
 
 struct Merger<'a, E> {
     encoder: E,
+    packed: bool,
     accumulator: Option<Box<dyn Accumulator + 'a>>,
 }
 
@@ -167,6 +170,7 @@ impl<E: Encoder> Merger<'_, E> {
             let batch = claim.batch?;
             let counts = batch.merge(
                 self.accumulator.as_deref_mut(),
+                self.packed,
                 &mut self.encoder,
                 &mut chunk,
             )?;

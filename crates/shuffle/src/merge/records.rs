@@ -1,20 +1,30 @@
+use std::ops::Range;
+
 use super::pipeline::Chunks;
-use crate::Result;
 use crate::record::{self, Record};
+use crate::{Result, pack};
 
 /// Merged records, in key order. Each is borrowed until the next call.
 pub struct Records<'a> {
     chunks: &'a mut dyn Chunks,
+    packed: bool,
     chunk: Vec<u8>,
+    /// Where the next record of the chunk starts.
     at: usize,
+    /// Of the last record, the key and any values of its pack that are still to be read. Those end at `at`.
+    key: Range<usize>,
+    unread: usize,
 }
 
 impl<'a> Records<'a> {
-    pub(crate) fn new(chunks: &'a mut dyn Chunks) -> Records<'a> {
+    pub(crate) fn new(chunks: &'a mut dyn Chunks, packed: bool) -> Records<'a> {
         Records {
             chunks,
+            packed,
             chunk: Vec::new(),
             at: 0,
+            key: 0..0,
+            unread: 0,
         }
     }
 
@@ -23,12 +33,15 @@ impl<'a> Records<'a> {
         self.chunks.progress()
     }
 
-    /// The next record, which stays the next.
+    /// The key of the next record, which stays the next.
     #[inline(always)]
-    pub fn peek(&mut self) -> Result<Option<Record<'_>>> {
+    pub fn peek_key(&mut self) -> Result<Option<&[u8]>> {
+        if self.unread > 0 {
+            return Ok(Some(&self.chunk[self.key.clone()]));
+        }
         Ok(self
             .has_next()?
-            .then(|| record::split(&self.chunk[self.at..]).0))
+            .then(|| record::split(&self.chunk[self.at..]).0.0))
     }
 
     /// The next record.
@@ -41,18 +54,29 @@ impl<'a> Records<'a> {
         self.next_if(|_| true)
     }
 
-    /// The next record, if `wanted` accepts its key.
+    /// The next record, if `wanted` accepts its key. It may not be asked about the key of the last record.
     #[inline(always)]
     pub fn next_if(&mut self, wanted: impl FnOnce(&[u8]) -> bool) -> Result<Option<Record<'_>>> {
+        if self.unread > 0 {
+            let (value, others) = pack::next(&self.chunk[self.at - self.unread..self.at])?;
+            self.unread = others.len();
+            return Ok(Some((&self.chunk[self.key.clone()], value)));
+        }
         if !self.has_next()? {
             return Ok(None);
         }
-        let (record, len) = record::split(&self.chunk[self.at..]);
-        if !wanted(record.0) {
+        let ((key, value), len) = record::split(&self.chunk[self.at..]);
+        if !wanted(key) {
             return Ok(None);
         }
         self.at += len;
-        Ok(Some(record))
+        if !self.packed {
+            return Ok(Some((key, value)));
+        }
+        let key_end = self.at - value.len();
+        let (value, others) = pack::first(value)?;
+        (self.key, self.unread) = (key_end - key.len()..key_end, others.len());
+        Ok(Some((key, value)))
     }
 
     #[inline(always)]

@@ -5,11 +5,22 @@ use crate::entry::{self, Entry, PREFIX_LEN};
 use crate::hardware::prefetch;
 
 /// How many entries ahead a record is prefetched.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 32;
+
+/// So few entries sort fastest as whole integers.
+const FEW: usize = 256;
+
+/// How many keys are asked what all of a stretch's keys may share.
+const SAMPLES: usize = 16;
 
 /// Orders `entries` by their prefixes alone.
 pub(super) fn by_prefix(entries: &mut [Entry]) {
-    entries.sort_unstable();
+    if entries.len() <= FEW {
+        entries.sort_unstable();
+    } else {
+        // Ignoring the locations lets the sort set equal prefixes aside early.
+        entries.sort_unstable_by_key(|&entry| entry::prefix(entry));
+    }
 }
 
 /// Finishes the order of `entries`, which are sorted by prefixes that cover `depth` key bytes.
@@ -49,26 +60,35 @@ fn first_tie(entries: &[Entry], bytes: &[u8]) -> Option<usize> {
     })
 }
 
-/// Gives `tied` prefixes from `depth` on, past whole prefixes that all the keys share, and returns
+/// Gives `tied` prefixes from past `depth` and the further bytes that all the keys share, and returns
 /// the depth that they reach.
-fn take_new_prefixes(tied: &mut [Entry], bytes: &[u8], mut depth: usize) -> usize {
+fn take_new_prefixes(tied: &mut [Entry], bytes: &[u8], depth: usize) -> usize {
+    let rest_of = |entry| &entry::key(entry, bytes)[depth..];
+    // Reading a key is what costs, so a sample guesses the shared bytes and one pass checks the guess.
+    let sample = tied.iter().step_by(tied.len().div_ceil(SAMPLES));
+    sample
+        .clone()
+        .for_each(|&entry| entry::prefetch_record(entry, bytes));
+    let mut shared = sample.fold(rest_of(tied[0]), |shared, &entry| {
+        &shared[..shared_len(shared, rest_of(entry))]
+    });
     loop {
-        let mut shared = &entry::key(tied[0], bytes)[depth..];
+        let guess = shared.len();
         for at in 0..tied.len() {
             if let Some(&ahead) = tied.get(at + LOOKAHEAD) {
                 let start = bytes.as_ptr().addr() + entry::offset(ahead);
                 prefetch(start);
-                prefetch(start + depth + 16);
+                prefetch(start + depth + guess + 16);
             }
-            let rest = &entry::key(tied[at], bytes)[depth..];
-            tied[at] = entry::with_prefix(tied[at], entry::prefix_of(rest, PREFIX_LEN));
-            if shared.len() > PREFIX_LEN {
-                shared = &shared[..shared_len(shared, rest)];
-            }
+            let rest = rest_of(tied[at]);
+            shared = &shared[..shared_len(shared, rest)];
+            tied[at] = entry::with_prefix(
+                tied[at],
+                entry::prefix_of(&rest[shared.len()..], PREFIX_LEN),
+            );
         }
-        if shared.len() <= PREFIX_LEN {
-            return depth + PREFIX_LEN;
+        if shared.len() == guess {
+            return depth + guess + PREFIX_LEN;
         }
-        depth += shared.len();
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::SortBuffer;
 use crate::run::{Block, Run};
-use crate::{Error, Result, Runs, Shuffle, spill};
+use crate::{Error, Result, Runs, Shuffle, Sink, spill};
 
 pub(crate) struct Sorter {
     shuffle: Arc<Shuffle>,
@@ -27,32 +27,6 @@ impl Sorter {
             records: 0,
             bytes: 0,
             largest_record: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        let partitions = self.shuffle.partitions.get();
-        let partition = if partitions == 1 {
-            0
-        } else {
-            (self.shuffle.partitioner)(key, value)?
-        };
-        if partition >= partitions {
-            return Err(Error::Partition {
-                partition,
-                partitions,
-            });
-        }
-        self.records += 1;
-        self.largest_record = self.largest_record.max(key.len() + value.len());
-        match self
-            .buffer
-            .as_mut()
-            .is_some_and(|buffer| buffer.push(partition, key, value))
-        {
-            true => Ok(()),
-            false => self.make_room_and_push(partition, key, value),
         }
     }
 
@@ -95,6 +69,34 @@ impl Sorter {
             records: self.records,
             bytes: self.bytes,
             largest_record: self.largest_record,
+        }
+    }
+}
+
+impl Sink for Sorter {
+    #[inline(always)]
+    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        let partitions = self.shuffle.partitions.get();
+        let partition = if partitions == 1 {
+            0
+        } else {
+            (self.shuffle.partitioner)(key)?
+        };
+        if partition >= partitions {
+            return Err(Error::Partition {
+                partition,
+                partitions,
+            });
+        }
+        self.records += 1;
+        self.largest_record = self.largest_record.max(key.len() + value.len());
+        match self
+            .buffer
+            .as_mut()
+            .is_some_and(|buffer| buffer.push(partition, key, value))
+        {
+            true => Ok(()),
+            false => self.make_room_and_push(partition, key, value),
         }
     }
 }

@@ -119,7 +119,7 @@ fn a_missing_spill_directory_and_a_bad_partition_are_named() {
     );
 
     let mut settings = shuffle(4 << 10, 1, 2, Path::new("/no/such/dir"));
-    settings.partitioner = Box::new(|_, _| Ok(2));
+    settings.partitioner = Box::new(|_| Ok(2));
     let error = Collector::new(&Arc::new(settings))
         .collect(b"key", b"value")
         .unwrap_err();

@@ -89,7 +89,7 @@ fn we_write_the_same_bytes_as_hadoop() {
     let expected = partitions("spill-none/file.out");
     let mut shuffle = shuffle(1 << 20, 1, 3, dir.path());
     let last = expected[2].clone();
-    shuffle.partitioner = Box::new(move |key, _| {
+    shuffle.partitioner = Box::new(move |key| {
         Ok(if last.iter().any(|pair| pair.0 == key) {
             2
         } else {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use howdah_codec::Codec;
 use howdah_security::SpillKey;
-use howdah_shuffle::{AnyFold, CallerError, Collector, Error, Fold, Inbox, Layer, Runs, Shuffle};
+use howdah_shuffle::{
+    AnyFold, CallerError, Collector, Encoder, Fold, Inbox, Layer, Records, Runs, Shuffle,
+};
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -91,7 +93,7 @@ fn any_value(random: &mut Random) -> Vec<u8> {
     let len = if random.random_ratio(1, 400) {
         9000
     } else {
-        *[0, 3, 130].choose(random).unwrap()
+        *[0, 3, 8, 48, 49, 130].choose(random).unwrap()
     };
     vec![random.random(); len]
 }
@@ -181,6 +183,7 @@ fn check(
         dir.path(),
     );
     (settings.fold, settings.layer) = (fold, layer(random));
+    settings.packs = random.random();
     settings.cores.set_idle(random.random_range(0..3));
     let shuffle = Arc::new(settings);
 
@@ -282,7 +285,7 @@ fn a_reducer_alone_gets_the_same_from_map_output_files() {
         );
         let new_shuffle = |partitions| {
             let mut shuffle = shuffle(memory, 1, partitions, dir.path());
-            shuffle.layer = layer.clone();
+            (shuffle.layer, shuffle.packs) = (layer.clone(), seed % 2 == 0);
             Arc::new(shuffle)
         };
         let records = records(random, 1000, any_value);
@@ -322,27 +325,112 @@ fn a_reducer_alone_gets_the_same_from_map_output_files() {
 }
 
 #[test]
-fn a_stage_gives_up_its_records_in_order_and_is_then_empty() {
-    let dir = tempfile::tempdir().unwrap();
-    let (mut stage, _) =
-        Collector::with_stage(&Arc::new(shuffle(16 << 10, 1, 4, dir.path()))).unwrap();
-    let mut keys: Vec<_> = (0u32..)
-        .map(|n| n.to_le_bytes())
-        .take_while(|key| stage.push(key, b""))
-        .collect();
-    keys.sort();
-    let drained = stage.drain(|mut records| {
-        keys.iter().try_for_each(|key| {
-            records
-                .next()
-                .map(|record| assert_eq!(record.unwrap().0, key))
-        })
-    });
-    assert!(keys.len() > 256 && drained.unwrap() == keys.len() as u64);
-    assert_eq!(
+fn a_stage_gives_up_every_record_in_sorted_stretches() {
+    for (seed, memory) in [(1, 16 << 10), (2, 200 << 10), (3, 1 << 30)] {
+        let dir = tempfile::tempdir().unwrap();
+        let (mut stage, _) =
+            Collector::with_stage(&Arc::new(shuffle(memory, 1, 4, dir.path()))).unwrap();
+        let mut expected = records(&mut Random::seed_from_u64(seed), 3000, any_value);
+        let mut stretches: Vec<Pairs> = Vec::new();
+        let mut combine = |mut records: Records<'_>| {
+            let stretch = stretches.push_mut(Pairs::new());
+            while let Some((key, value)) = records.next()? {
+                stretch.push((key.to_vec(), value.to_vec()));
+            }
+            Ok(())
+        };
+        for (key, value) in &expected {
+            stage.push(key, value, &mut combine).unwrap();
+        }
+        stage.drain(&mut combine).unwrap();
         stage
-            .drain::<Error>(|_| panic!("the stage is not empty"))
-            .unwrap(),
-        0
+            .drain(|_: Records<'_>| panic!("the stage is not empty"))
+            .unwrap();
+
+        assert!(
+            stretches
+                .iter()
+                .all(|stretch| stretch.is_sorted_by_key(|(key, _)| key))
+        );
+        assert_eq!(stretches.len() == 1, memory == 1 << 30);
+        let mut found = stretches.concat();
+        found.sort();
+        expected.sort();
+        assert!(found == expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn an_encoder_is_given_the_values_of_packs_one_by_one() {
+    struct ValuesOnly;
+
+    impl Encoder for ValuesOnly {
+        fn record(
+            &mut self,
+            _: &[u8],
+            value: &[u8],
+            chunk: &mut Vec<u8>,
+        ) -> Result<(), CallerError> {
+            chunk.extend(value);
+            Ok(())
+        }
+    }
+
+    let dir = tempfile::tempdir().unwrap();
+    let mut settings = shuffle(1 << 30, 1, 1, dir.path());
+    settings.packs = true;
+    let shuffle = Arc::new(settings);
+    let records: Pairs = (0..1200)
+        .map(|n| (vec![(n % 2) as u8], vec![b'a' + (n % 2) as u8]))
+        .collect();
+    let runs = collect(&shuffle, &records);
+    assert!(runs.records() < 10, "the values were not packed");
+
+    let mut text = Vec::new();
+    let write = |chunk: &[u8], _| Ok(std::io::Write::write_all(&mut text, chunk)?);
+    let counts = runs
+        .settle(&shuffle)
+        .unwrap()
+        .encode(0, || ValuesOnly, write)
+        .unwrap();
+    assert_eq!((counts.records, counts.keys), (1200, 2));
+    assert_eq!(text, [[b'a'; 600], [b'b'; 600]].concat());
+}
+
+#[test]
+fn workers_whose_keys_seldom_repeat_fold_them_in_one_table() {
+    const KEYS: u32 = 400_000;
+    let dir = tempfile::tempdir().unwrap();
+    let mut settings = shuffle(1 << 30, 2, 1, dir.path());
+    settings.fold = Some(AnyFold::new(Sum));
+    let shuffle = Arc::new(settings);
+    // Some keys are too long to lie in a slot.
+    let key = |n: u32| {
+        n.to_be_bytes()
+            .repeat(if n.is_multiple_of(100) { 5 } else { 1 })
+    };
+    let fill = || {
+        let mut collector = Collector::new(&shuffle);
+        (0..KEYS).for_each(|n| {
+            collector
+                .collect(&key(n), &u64::from(n).to_be_bytes())
+                .unwrap()
+        });
+        collector
+    };
+    let collectors = std::thread::scope(|scope| {
+        [scope.spawn(fill), scope.spawn(fill)].map(|one| one.join().unwrap())
+    });
+    let mut runs = Runs::default();
+    for collector in collectors {
+        runs.append(collector.finish().unwrap());
+    }
+    assert!(
+        runs.records() < u64::from(KEYS) * 2 - 100_000,
+        "no keys were shared"
     );
+
+    let (found, _) = read(&runs.settle(&shuffle).unwrap(), 0).unwrap();
+    let expected = (0..KEYS).map(|n| (key(n), (2 * u64::from(n)).to_be_bytes().to_vec()));
+    assert!(found.into_iter().eq(expected));
 }

@@ -11,7 +11,7 @@ pub(crate) fn shuffle(memory: u64, workers: usize, partitions: u32, dir: &Path) 
         dir,
     );
     shuffle.partitions = NonZeroU32::new(partitions).unwrap();
-    shuffle.partitioner = Box::new(move |key, _| Ok(partition_of(key, partitions)));
+    shuffle.partitioner = Box::new(move |key| Ok(partition_of(key, partitions)));
     shuffle
 }
 

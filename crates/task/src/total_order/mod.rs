@@ -127,7 +127,7 @@ pub(crate) fn partitioner(conf: &Configuration) -> Result<RawPartitioner> {
         Result::map_err(decoded, |_| conf.invalid(POINTS, "keys in Base64"))?;
     // Most searches are settled by the first eight bytes, without following a pointer.
     let heads: Vec<u64> = points.iter().map(|point| head(point)).collect();
-    Ok(Arc::new(move |key, _, _| {
+    Ok(Arc::new(move |key, _| {
         let head = head(key);
         let mut range = heads.partition_point(|&point| point < head);
         if heads.get(range) == Some(&head) {

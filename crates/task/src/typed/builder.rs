@@ -150,7 +150,7 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         mut self,
         choose: impl Fn(View<'_, K>, u32) -> u32 + Send + Sync + 'static,
     ) -> Self {
-        self.definition.partitioning = Partitioning::Custom(Arc::new(move |key, _, reduces| {
+        self.definition.partitioning = Partitioning::Custom(Arc::new(move |key, reduces| {
             Ok(choose(K::view(key, &mut K::Scratch::default())?, reduces))
         }));
         self
