@@ -15,7 +15,7 @@ import org.apache.hadoop.mapreduce.lib.partition.TotalOrderPartitioner;
 import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 import org.apache.hadoop.util.GenericOptionsParser;
 
-/** Hadoop's word count or sort. Usage: {@code HadoopJob [-Dk=v...] wordcount|sort INPUT OUTPUT}. */
+/** The jobs that Hadoop's examples lack. Usage: {@code HadoopJob [-Dk=v...] JOB INPUT... OUTPUT}. */
 public final class HadoopJob {
   /** The lines have no tab, so each is all key. */
   public static final class KeyMapper extends Mapper<Text, Text, Text, NullWritable> {
@@ -30,13 +30,16 @@ public final class HadoopJob {
     Configuration conf = new Configuration();
     String[] args = new GenericOptionsParser(conf, commandLine).getRemainingArgs();
     Job job = Job.getInstance(conf);
-    FileInputFormat.setInputPaths(job, args[1]);
-    FileOutputFormat.setOutputPath(job, new Path(args[2]));
+    for (int i = 1; i < args.length - 1; i++) {
+      FileInputFormat.addInputPaths(job, args[i]);
+    }
+    FileOutputFormat.setOutputPath(job, new Path(args[args.length - 1]));
     job.setOutputKeyClass(Text.class);
-    if (args[0].equals("wordcount")) {
-      wordCount(job);
-    } else {
-      sort(job);
+    switch (args[0]) {
+      case "wordcount" -> wordCount(job);
+      case "sort" -> sort(job);
+      case "join" -> HadoopJoin.configure(job);
+      default -> HadoopIndex.configure(job);
     }
     System.exit(job.waitForCompletion(false) ? 0 : 1);
   }
@@ -48,15 +51,17 @@ public final class HadoopJob {
     job.setOutputValueClass(IntWritable.class);
   }
 
-  /** A reducer for each core, over sampled key ranges. */
+  /** Reducers take sampled key ranges. */
   private static void sort(Job job) throws Exception {
     Configuration conf = job.getConfiguration();
     job.setInputFormatClass(KeyValueTextInputFormat.class);
     job.setMapperClass(KeyMapper.class);
     job.setOutputValueClass(NullWritable.class);
-    job.setNumReduceTasks(conf.getInt("mapreduce.local.reduce.tasks.maximum", 1));
+    if (job.getNumReduceTasks() == 1) {
+      return;
+    }
     job.setPartitionerClass(TotalOrderPartitioner.class);
     TotalOrderPartitioner.setPartitionFile(conf, new Path(conf.get("hadoop.tmp.dir"), "ranges"));
-    InputSampler.writePartitionFile(job, new InputSampler.SplitSampler<Text, Text>(1000));
+    InputSampler.writePartitionFile(job, new InputSampler.SplitSampler<Text, Text>(10_000));
   }
 }

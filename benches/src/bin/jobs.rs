@@ -1,4 +1,4 @@
-//! Jobs as users write them, for `cargo xtask bench`: `jobs run NAME [generic options] IN OUT`.
+//! Jobs as users write them, for `cargo xtask bench`: `jobs NAME [generic options] IN OUT`.
 //!
 //! All but the last two count words, each in another way.
 
@@ -23,8 +23,8 @@ fn main() {
                 .sorted())
         });
     howdah::main_with(jobs, |driver, args| {
-        let [_, name, paths @ ..] = &args[..] else {
-            return Err("usage: jobs run NAME IN OUT".into());
+        let [name, paths @ ..] = &args[..] else {
+            return Err("usage: jobs NAME IN OUT".into());
         };
         driver.run(driver.job_on(&name.to_string_lossy(), paths)?)?;
         Ok(())

@@ -12,6 +12,9 @@ use crate::process;
 const MIN_TEXT_BYTES: u64 = 10_000;
 const MIN_FILES: u64 = 10;
 
+/// About a million users.
+const USERS_BYTES: u64 = 24_000_000;
+
 /// How much shorter than its nominal size a file of a tree may be: under half a local block, so that
 /// lengths vary and the number of splits does not.
 const LENGTH_SPREAD: u64 = 16 << 20;
@@ -20,6 +23,15 @@ const LENGTH_SPREAD: u64 = 16 << 20;
 pub(super) enum Input {
     /// One file: a kind that `benches/src/bin/generate.rs` knows, and a size in bytes.
     Text(&'static str, u64),
+    /// Such text cut into files, whose suffix names a codec or is `.seq`.
+    Files {
+        kind: &'static str,
+        bytes: u64,
+        files: u64,
+        suffix: &'static str,
+    },
+    /// The files `users` and `orders`, the second of this size.
+    Joinable(u64),
     /// Sparse files, shared evenly among directories.
     Tree {
         dirs: u64,
@@ -33,6 +45,18 @@ impl Input {
         let scaled = |count: u64, least: u64| least.max((count as f64 * scale) as u64);
         match self {
             Self::Text(kind, bytes) => Self::Text(kind, scaled(bytes, MIN_TEXT_BYTES)),
+            Self::Files {
+                kind,
+                bytes,
+                files,
+                suffix,
+            } => Self::Files {
+                kind,
+                bytes: scaled(bytes, MIN_TEXT_BYTES),
+                files,
+                suffix,
+            },
+            Self::Joinable(bytes) => Self::Joinable(scaled(bytes, MIN_TEXT_BYTES)),
             Self::Tree {
                 dirs,
                 files,
@@ -47,7 +71,7 @@ impl Input {
 
     pub(super) fn bytes(self) -> u64 {
         match self {
-            Self::Text(_, bytes) => bytes,
+            Self::Text(_, bytes) | Self::Files { bytes, .. } | Self::Joinable(bytes) => bytes,
             Self::Tree {
                 files, file_bytes, ..
             } => files * file_bytes,
@@ -58,6 +82,13 @@ impl Input {
     pub(super) fn provide(self, dir: &Path) -> Result<PathBuf> {
         let path = dir.join(match self {
             Self::Text(kind, bytes) => format!("{kind}-{bytes}.txt"),
+            Self::Files {
+                kind,
+                bytes,
+                files,
+                suffix,
+            } => format!("files-{kind}-{bytes}-{files}{}", suffix.replace('.', "-")),
+            Self::Joinable(bytes) => format!("joinable-{bytes}"),
             Self::Tree {
                 dirs,
                 files,
@@ -70,6 +101,24 @@ impl Input {
             let staged = staging.path().join("input");
             match self {
                 Self::Text(kind, bytes) => write_text(&staged, kind, bytes)?,
+                Self::Files {
+                    kind,
+                    bytes,
+                    files,
+                    suffix,
+                } => {
+                    fs::create_dir(&staged)?;
+                    process::run(
+                        generate(kind, bytes, &staged)?
+                            .arg(files.to_string())
+                            .arg(suffix),
+                    )?;
+                }
+                Self::Joinable(bytes) => {
+                    fs::create_dir(&staged)?;
+                    write_text(&staged.join("users"), "users", USERS_BYTES)?;
+                    write_text(&staged.join("orders"), "orders", bytes)?;
+                }
                 Self::Tree {
                     dirs,
                     files,
@@ -82,17 +131,16 @@ impl Input {
     }
 }
 
+fn generate(kind: &str, bytes: u64, path: &Path) -> Result<Command> {
+    let mut command = Command::new(super::build_release("howdah-benches", "generate")?);
+    command.arg(kind).arg(bytes.to_string()).arg(path);
+    Ok(command)
+}
+
 fn write_text(path: &Path, kind: &str, bytes: u64) -> Result<()> {
-    let generator = super::build_release("howdah-benches", "generate")?;
-    let file = File::create(path)?;
-    process::run(
-        Command::new(generator)
-            .arg(kind)
-            .arg(bytes.to_string())
-            .stdout(file.try_clone()?),
-    )?;
+    process::run(&mut generate(kind, bytes, path)?)?;
     // Or writing it back would compete with the first program to run.
-    Ok(file.sync_all()?)
+    Ok(File::open(path)?.sync_all()?)
 }
 
 fn write_tree(root: &Path, dirs: u64, files: u64, file_bytes: u64) -> Result<()> {

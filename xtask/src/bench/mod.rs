@@ -7,6 +7,8 @@ mod programs;
 mod race;
 mod report;
 mod rows;
+mod settings;
+mod wide;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -27,13 +29,13 @@ const CRITERION: &str = "criterion";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// What to run [default: all but `cluster` and the rows on disk]
+    /// What to run [default: all but `wide`, `cluster` and the rows on disk]
     #[arg(value_name = "ROW", value_parser = row_names())]
     rows: Vec<String>,
     /// Race only these peers
     #[arg(long, value_delimiter = ',')]
     peers: Option<Vec<Program>>,
-    /// Runs of each program: fewer once it has had 30 s, more if it takes milliseconds
+    /// Runs of each program: fewer once it has had 10 s, more if it takes milliseconds
     #[arg(long, default_value = "3")]
     runs: NonZeroUsize,
     /// Multiply the size of every input
@@ -56,10 +58,12 @@ pub(crate) struct Args {
 fn row_names() -> PossibleValuesParser {
     let races = ROWS
         .iter()
+        .chain(wide::ROWS)
         .map(|row| PossibleValue::new(row.name).help(row.title));
     let criterion = PossibleValue::new(CRITERION).help("The Criterion benchmarks of single crates");
     let cluster = PossibleValue::new(cluster::ROW).help(cluster::TITLE);
-    PossibleValuesParser::new(races.chain([criterion, cluster]))
+    let wide = PossibleValue::new(wide::NAME).help("Every row from `user-jobs` on");
+    PossibleValuesParser::new(races.chain([wide, criterion, cluster]))
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -80,6 +84,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let rows: Vec<_> = ROWS
         .iter()
         .filter(|row| selected(row.name, !row.on_disk))
+        .chain(
+            wide::ROWS
+                .iter()
+                .filter(|row| selected(row.name, false) || selected(wide::NAME, false)),
+        )
         .collect();
     if rows.is_empty() {
         Ok(())
@@ -149,7 +158,9 @@ fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Out
         input_bytes: input.bytes(),
         work: work.path(),
     };
-    let wanted = |peer: &Program| args.peers.as_ref().is_none_or(|peers| peers.contains(peer));
+    let wanted = |peer: &Program| {
+        peer.is_judged() || args.peers.as_ref().is_none_or(|peers| peers.contains(peer))
+    };
     let peers = row.peers.iter().copied().filter(wanted);
     let entries = race.run(iter::once(Program::Howdah).chain(peers), args.runs.get());
     Ok(Outcome {
@@ -163,6 +174,7 @@ fn build_release(package: &str, executable: &str) -> Result<PathBuf> {
     process::run(cargo().args([
         "build",
         "--release",
+        "--quiet",
         "--package",
         package,
         "--bin",

@@ -9,12 +9,16 @@ use anyhow::{Context, Result, bail};
 
 use super::race::Race;
 use super::rows::Job;
+use super::settings;
 use crate::hadoop;
 use crate::process::{python_environment, root};
 
 const DUCKDB: &str = "duckdb==2.0.1";
 const POLARS: &str = "polars==2.2.0";
 const SPARK: &str = "pyspark==4.3.0";
+
+/// What the `grep` row looks for, in a syntax that all its programs share.
+const PATTERN: &str = "qu[a-f][a-z]z";
 
 /// Enough that no Java peer spends its time collecting garbage.
 const JAVA_HEAP: &str = "6g";
@@ -25,10 +29,14 @@ pub(super) enum Program {
     Howdah,
     #[value(name = "one-core")]
     HowdahOneCore,
+    /// A job of `benches/src/bin/jobs.rs`.
+    #[value(skip)]
+    UserJob(&'static str),
     #[value(name = "duckdb")]
     DuckDb,
     Polars,
     Coreutils,
+    Ripgrep,
     Spark,
     Hadoop,
 }
@@ -38,6 +46,8 @@ impl fmt::Display for Program {
         f.pad(match self {
             Self::Howdah => "howdah",
             Self::HowdahOneCore => "howdah on one core",
+            Self::UserJob(name) => return write!(f, "howdah, {name}"),
+            Self::Ripgrep => "ripgrep",
             Self::DuckDb => "DuckDB",
             Self::Polars => "Polars",
             Self::Coreutils => "coreutils",
@@ -62,6 +72,11 @@ pub(super) struct Run<'a> {
 }
 
 impl Program {
+    /// Whether this is howdah with every core, which the goals are for.
+    pub(super) fn is_judged(self) -> bool {
+        matches!(self, Self::Howdah | Self::UserJob(_))
+    }
+
     /// Whether the program prints its own time in seconds, because its start-up is not to count.
     pub(super) fn times_itself(self, job: Job) -> bool {
         self == Self::Hadoop && job == Job::Splits
@@ -71,11 +86,13 @@ impl Program {
     /// to `printed`, unless that is the result.
     pub(super) fn command(self, run: &Run, printed: File) -> Result<Command> {
         let mut command = match self {
+            Self::Howdah if run.race.row.job == Job::Index => user_job("index", run)?,
+            Self::UserJob(name) => user_job(name, run)?,
             Self::Howdah => howdah(Command::new(run.race.howdah), run)?,
             Self::HowdahOneCore => howdah(on_one_core(run.race.howdah)?, run)?,
             Self::DuckDb => python(DUCKDB, "duckdb_job.py", run)?,
             Self::Polars => python(POLARS, "polars_job.py", run)?,
-            Self::Coreutils => coreutils(run)?,
+            Self::Coreutils | Self::Ripgrep => coreutils(run)?,
             Self::Spark => spark(run)?,
             Self::Hadoop => hadoop(run)?,
         };
@@ -85,7 +102,8 @@ impl Program {
                 command.env_remove(name);
             }
         }
-        let prints_result = self == Self::Coreutils || run.race.row.job == Job::List;
+        let prints_result =
+            matches!(self, Self::Coreutils | Self::Ripgrep) || run.race.row.job == Job::List;
         command.stdout(if prints_result {
             File::create(run.output_file()?)?
         } else {
@@ -102,6 +120,11 @@ impl Run<'_> {
         match self.race.row.job {
             Job::WordCount => Ok("wordcount"),
             Job::Sort => Ok("sort"),
+            Job::TeraSort => Ok("terasort"),
+            Job::Join => Ok("join"),
+            Job::SecondarySort => Ok("secondarysort"),
+            Job::Index => Ok("index"),
+            Job::Grep => Ok("grep"),
             job => bail!("this program has no {job:?} job"),
         }
     }
@@ -109,7 +132,21 @@ impl Run<'_> {
     /// The output of a program that writes one file.
     fn output_file(&self) -> Result<PathBuf> {
         fs::create_dir(self.output)?;
-        Ok(self.output.join("part"))
+        Ok(self
+            .output
+            .join(format!("part{}", self.race.row.output_suffix)))
+    }
+
+    /// The arguments of a stock job, and of Hadoop's job of that name.
+    fn add_operands(&self, command: &mut Command) {
+        let (input, job) = (self.race.input, self.race.row.job);
+        match job {
+            Job::Join => command.args(["users", "orders"].map(|name| input.with_file_name(name))),
+            _ => command.arg(input),
+        };
+        command
+            .arg(self.output)
+            .args((job == Job::Grep).then_some(PATTERN));
     }
 
     fn add_streaming_options(&self, command: &mut Command) {
@@ -131,14 +168,6 @@ fn peers() -> PathBuf {
 
 fn howdah(mut command: Command, run: &Run) -> Result<Command> {
     match run.race.row.job {
-        Job::WordCount | Job::Sort => {
-            command.args(["run", run.stock_job()?]);
-            if let Some(budget) = run.race.row.budget_mib {
-                command.arg(format!("-Dhowdah.memory={budget}m"));
-                command.arg(format!("-Dhadoop.tmp.dir={}", run.scratch.display()));
-            }
-            command.args([run.race.input, run.output]);
-        }
         Job::Streaming => run.add_streaming_options(command.arg("streaming")),
         Job::Splits => {
             command
@@ -148,7 +177,23 @@ fn howdah(mut command: Command, run: &Run) -> Result<Command> {
         Job::List => {
             command.args(["fs", "-ls"]).arg(run.race.input);
         }
+        _ => {
+            command
+                .args(["run", run.stock_job()?])
+                .args(settings::of_row(run.race.row));
+            if let Some(budget) = run.race.row.budget_mib {
+                command.arg(format!("-Dhowdah.memory={budget}m"));
+                command.arg(format!("-Dhadoop.tmp.dir={}", run.scratch.display()));
+            }
+            run.add_operands(&mut command);
+        }
     }
+    Ok(command)
+}
+
+fn user_job(name: &str, run: &Run) -> Result<Command> {
+    let mut command = Command::new(super::build_release("howdah-benches", "jobs")?);
+    run.add_operands(command.arg(name));
     Ok(command)
 }
 
@@ -173,7 +218,10 @@ fn coreutils(run: &Run) -> Result<Command> {
         .map_or("40%".to_owned(), |budget| format!("{budget}M"));
     let sort = format!("sort -S {buffer} --parallel={} -T .", run.race.cores);
     let pipeline = match run.race.row.job {
-        Job::Sort => format!(r#"exec {sort} "$1""#),
+        Job::Grep => format!(
+            r#"rg -o "{PATTERN}" "$1" | {sort} | uniq -c | sort -rn | awk '{{ print $1 "\t" $2 }}'"#
+        ),
+        Job::Sort | Job::TeraSort => format!(r#"exec {sort} "$1""#),
         Job::WordCount => {
             format!(r#"tr ' ' '\n' <"$1" | {sort} | uniq -c | awk '{{ print $2 "\t" $1 }}'"#)
         }
@@ -238,17 +286,23 @@ fn hadoop(run: &Run) -> Result<Command> {
         .arg("-cp")
         .arg(hadoop::compile(&peers(), &hadoop::client_class_path()?)?);
     match run.race.row.job {
-        Job::WordCount | Job::Sort => {
-            command
-                .arg("HadoopJob")
-                .args(hadoop_tuning(run))
-                .arg(run.stock_job()?);
-            command.args([run.race.input, run.output]);
+        Job::WordCount | Job::Sort | Job::Join | Job::Index => {
+            command.arg("HadoopJob").args(settings::for_hadoop(run));
+            run.add_operands(command.arg(run.stock_job()?));
+        }
+        job @ (Job::SecondarySort | Job::Grep | Job::TeraSort) => {
+            let class = if job == Job::TeraSort {
+                "terasort.TeraSort".to_owned()
+            } else {
+                format!("{job:?}")
+            };
+            command.arg(format!("org.apache.hadoop.examples.{class}"));
+            run.add_operands(command.args(settings::for_hadoop(run)));
         }
         Job::Streaming => {
             command
                 .arg("org.apache.hadoop.streaming.HadoopStreaming")
-                .args(hadoop_tuning(run));
+                .args(settings::for_hadoop(run));
             run.add_streaming_options(&mut command);
         }
         Job::Splits => {
@@ -264,45 +318,4 @@ fn hadoop(run: &Run) -> Result<Command> {
         }
     }
     Ok(command)
-}
-
-/// A task on every core, each map with a buffer that it fills once; no checksum files, no idle polling.
-fn hadoop_tuning(run: &Run) -> Vec<String> {
-    let split_bytes = run
-        .race
-        .input_bytes
-        .div_ceil(run.race.cores)
-        .clamp(1 << 20, 128 << 20);
-    // A record takes 16 bytes more in the buffer, which is most of what a word takes.
-    let growth = if run.race.row.job == Job::Sort { 2 } else { 5 };
-    let settings = [
-        (
-            "mapreduce.local.map.tasks.maximum",
-            run.race.cores.to_string(),
-        ),
-        (
-            "mapreduce.local.reduce.tasks.maximum",
-            run.race.cores.to_string(),
-        ),
-        ("fs.local.block.size", split_bytes.to_string()),
-        (
-            "mapreduce.task.io.sort.mb",
-            ((split_bytes * growth) >> 20).to_string(),
-        ),
-        ("mapreduce.map.sort.spill.percent", "0.99".to_owned()),
-        ("mapreduce.task.io.sort.factor", "100".to_owned()),
-        ("mapreduce.reduce.input.buffer.percent", "0.7".to_owned()),
-        ("mapreduce.client.completion.pollinterval", "10".to_owned()),
-        (
-            "mapreduce.client.progressmonitor.pollinterval",
-            "10".to_owned(),
-        ),
-        ("io.file.buffer.size", "131072".to_owned()),
-        ("fs.file.impl", "FastLocalFileSystem".to_owned()),
-        ("hadoop.tmp.dir", run.scratch.display().to_string()),
-    ];
-    settings
-        .iter()
-        .map(|(key, value)| format!("-D{key}={value}"))
-        .collect()
 }

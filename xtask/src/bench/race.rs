@@ -2,15 +2,17 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use super::measure::{self, Sample};
 use super::programs::{Program, Run};
-use super::rows::Row;
+use super::rows::{Job, Row};
+use crate::process;
 
 /// A program that has had this long is not run again.
-const ENOUGH_SECONDS: f64 = 30.0;
+const ENOUGH_SECONDS: f64 = 10.0;
 
 /// A program that has had less than this gets up to [`MAX_EXTRA_RUNS`] more, since short runs are noisy.
 const TOO_FEW_SECONDS: f64 = 0.25;
@@ -90,6 +92,23 @@ impl Race<'_> {
         entries
     }
 
+    /// Decodes compressed output, and orders grep's lines, whose ties each program leaves in its own order.
+    fn make_comparable(&self, output: &Path) -> Result<()> {
+        let filter = match self.row.job {
+            Job::Grep => "sort",
+            _ if self.row.output_suffix.is_empty() => return Ok(()),
+            _ => "cat",
+        };
+        let script =
+            format!(r#"set -o pipefail; "$0" fs -text part* | {filter} >text && rm part*"#);
+        process::run(
+            Command::new("bash")
+                .current_dir(output)
+                .args(["-c", &script])
+                .arg(self.howdah),
+        )
+    }
+
     /// `first` is the program whose output is kept for the others to be compared with.
     fn run_once(&self, program: Program, first: &mut Option<Program>) -> Result<Sample> {
         let dir = tempfile::tempdir_in(self.work)?;
@@ -107,6 +126,7 @@ impl Race<'_> {
             sample.seconds = fs::read_to_string(printed)?.trim().parse()?;
         }
 
+        self.make_comparable(&output)?;
         let expected = self.work.join("expected");
         match first {
             Some(first) => measure::compare(&expected, &output)

@@ -24,9 +24,18 @@ impl Outcome {
         let peers = self
             .entries
             .iter()
-            .filter(|entry| !matches!(entry.program, Program::Howdah | Program::HowdahOneCore));
+            .filter(|entry| !entry.program.is_judged() && entry.program != Program::HowdahOneCore);
         let results = peers.filter_map(|entry| Some((entry.program, entry.result()?)));
         results.min_by(|(_, left), (_, right)| left.seconds.total_cmp(&right.seconds))
+    }
+
+    fn slowest_howdah(&self) -> Option<Sample> {
+        let ours = self
+            .entries
+            .iter()
+            .filter(|entry| entry.program.is_judged());
+        ours.filter_map(Entry::result)
+            .max_by(|left, right| left.seconds.total_cmp(&right.seconds))
     }
 
     fn seconds_per_byte(&self) -> Option<f64> {
@@ -35,7 +44,7 @@ impl Outcome {
 
     /// The goal in words, the figure, and whether it is met; nothing if what it needs was not run.
     fn judge(&self, goal: &Goal, all: &[Outcome]) -> Option<(String, String, bool)> {
-        let howdah = self.result(Program::Howdah)?;
+        let howdah = self.slowest_howdah()?;
         let faster = |peer: Sample, than: String, times: f64| {
             let ratio = peer.seconds / howdah.seconds;
             (

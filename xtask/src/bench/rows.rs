@@ -4,7 +4,7 @@ use super::input::Input::{self, Text, Tree};
 use super::programs::Program::{self, Coreutils, DuckDb, Hadoop, HowdahOneCore, Polars, Spark};
 use Goal::{FasterThan, FasterThanAll, LeanerThanFastest, PeakMiB, TimePerByte};
 
-const MB: u64 = 1_000_000;
+pub(super) const MB: u64 = 1_000_000;
 const MIB: u64 = 1 << 20;
 
 /// One job on one input, run by howdah and its peers.
@@ -14,6 +14,10 @@ pub(super) struct Row {
     pub(super) job: Job,
     pub(super) input: Input,
     pub(super) peers: &'static [Program],
+    /// The number of reducers, for the programs that have them.
+    pub(super) reduces: Option<u32>,
+    /// The extension of the output's codec, or `.seq`, or nothing.
+    pub(super) output_suffix: &'static str,
     /// The memory that every program is told to keep to.
     pub(super) budget_mib: Option<u32>,
     /// Runs on disk, timed until the output is flushed, and only when named.
@@ -25,6 +29,12 @@ pub(super) struct Row {
 pub(super) enum Job {
     WordCount,
     Sort,
+    TeraSort,
+    Join,
+    SecondarySort,
+    /// An inverted index, which is a user's job rather than a stock one.
+    Index,
+    Grep,
     /// A word count by two `awk` scripts.
     Streaming,
     /// Planning splits and writing both split files.
@@ -46,12 +56,14 @@ pub(super) enum Goal {
     TimePerByte(&'static str, f64),
 }
 
-const WORD_COUNT: Row = Row {
+pub(super) const WORD_COUNT: Row = Row {
     name: "wordcount",
     title: "Word count: 512 MB, Zipf over 1M words",
     job: Job::WordCount,
     input: Text("zipf", 512 * MB),
     peers: &[HowdahOneCore, DuckDb, Polars, Coreutils, Spark, Hadoop],
+    reduces: None,
+    output_suffix: "",
     budget_mib: None,
     on_disk: false,
     goals: &[
@@ -62,7 +74,7 @@ const WORD_COUNT: Row = Row {
     ],
 };
 
-const SORT: Row = Row {
+pub(super) const SORT: Row = Row {
     name: "sort",
     title: "Sort: 1 GB of random 100-byte lines",
     job: Job::Sort,
@@ -103,9 +115,8 @@ const SPLITS: Row = Row {
         file_bytes: 64 * MIB,
     },
     peers: &[Hadoop],
-    budget_mib: None,
-    on_disk: false,
     goals: &[FasterThan(Hadoop, 5.0)],
+    ..WORD_COUNT
 };
 
 pub(super) const ROWS: &[Row] = &[
