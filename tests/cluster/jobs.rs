@@ -255,3 +255,15 @@ fn encrypted_map_output_holds_no_plaintext() {
         assert!(!bytes.windows(6).any(|window| window == b"value-"));
     }
 }
+
+#[test]
+fn a_job_with_no_maps_and_small_containers_succeeds() {
+    let workspace = Workspace::with_input(&[""]);
+    run(howdah().args(["fs", "-rm", &workspace.uri("in/0")]));
+    let mut command = stock("sort", &["-Dmapreduce.reduce.memory.mb=256"]);
+    Submitter::start(command.args([workspace.uri("in"), workspace.uri("out")])).succeeds();
+    assert_eq!(
+        Vec::from_iter(workspace.files("out").into_keys()),
+        ["_SUCCESS", "part-r-00000"]
+    );
+}

@@ -27,6 +27,11 @@ pub fn home() -> PathBuf {
     from_xtask("HOWDAH_CLUSTER").into()
 }
 
+/// The path of a keytab or certificate of the secure cluster.
+pub fn secret(name: &str) -> String {
+    home().join("data/secrets").join(name).display().to_string()
+}
+
 /// The cluster's configuration.
 pub fn site() -> Configuration {
     assert!(home().is_dir());

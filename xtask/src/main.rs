@@ -20,7 +20,7 @@ enum Task {
     /// Compare howdah with real Hadoop: the tests in tests/interop
     Interop(suite::Args),
     Cluster(cluster::Args),
-    /// Run the tests in tests/cluster beside a real cluster
+    /// Run the tests in tests/cluster, or with --secure those in tests/secure, beside a real cluster
     ClusterTests {
         #[command(flatten)]
         options: cluster::Options,

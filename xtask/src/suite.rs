@@ -39,10 +39,10 @@ pub(crate) fn interop(args: &Args) -> Result<()> {
 }
 
 pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
-    let tests = build("cluster", args)?;
+    let tests = build(if options.secure { "secure" } else { "cluster" }, args)?;
     let mut cluster = Command::new(env::current_exe()?);
     cluster.current_dir(root());
-    cluster.args(["cluster", "--hadoop", &options.hadoop, "--"]);
+    cluster.arg("cluster").args(options.to_args()).arg("--");
     cluster.arg(tests.get_program()).args(tests.get_args());
     for (name, value) in tests.get_envs() {
         match value {

@@ -59,7 +59,12 @@ const RUNTIMES_AND_TLS: &[&str] = &[
 ];
 
 /// Directories whose files Cargo does not find, or would build wrongly, unless they are declared.
-const DECLARED_DIRS: &[&str] = &["tests/interop", "tests/cluster", "benches/benches"];
+const DECLARED_DIRS: &[&str] = &[
+    "tests/interop",
+    "tests/cluster",
+    "tests/secure",
+    "benches/benches",
+];
 
 pub(crate) fn run() -> Result<()> {
     let metadata = process::output(cargo().args(["metadata", "--format-version=1", "--no-deps"]))?;

@@ -37,7 +37,7 @@ const COMMANDS: [Command; 10] = [
     Command { name: "fs", summary: "List, read, copy and remove files on any file system", main: fs::main },
     Command { name: "conf", summary: "Show, explain and check the configuration", main: conf::main },
     Command { name: "splits", summary: "Show how input would be divided among map tasks", main: splits::main },
-    Command { name: "tokens", summary: "Show what a credentials file holds", main: tokens::main },
+    Command { name: "tokens", summary: "Show, get, renew or cancel the tokens in a file", main: tokens::main },
     Command { name: "jar", summary: "Run a Streaming job given as `hadoop jar` takes it", main: streaming::jar },
     Command { name: "completions", summary: "Print a completion script for bash, zsh or fish", main: completions::main },
     Command { name: "version", summary: "Print the version", main: streaming::version },

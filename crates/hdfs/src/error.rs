@@ -41,7 +41,7 @@ fn from_exception(class: &str, text: &str, user: &str) -> io::Error {
         }
         "AccessControlException" | "AuthorizationException" => {
             let advice = format!(
-                "{message}; howdah is acting as {user}, and HADOOP_USER_NAME chooses another user"
+                "{message}; howdah is acting as {user}, and HADOOP_USER_NAME (under Kerberos, kinit) chooses another user"
             );
             return io::Error::new(ErrorKind::PermissionDenied, advice);
         }

@@ -8,7 +8,7 @@ use howdah_fs::{
     BlockLocation, CreateOptions, Error, Existing, FileKind, FileStatus, FileSystem, FileSystemExt,
     InputFile, OutputFile, Path, Permission, Result,
 };
-use howdah_security::User;
+use howdah_security::{Token, User};
 
 use crate::input::HdfsInput;
 use crate::name_node::NameNode;
@@ -33,7 +33,7 @@ pub struct HdfsFileSystem {
 impl HdfsFileSystem {
     /// The store that the authority of `root` names: a name service in `conf`, or a NameNode's address.
     ///
-    /// Only a proxy user connects at once, so that the NameNode can refuse the impersonation.
+    /// It connects at once only for a proxy user or a secure cluster, so that the NameNode can refuse the login.
     pub fn new(root: &Path, conf: &Configuration, user: &User) -> Result<Self> {
         let root = root.with_path(b"/");
         let homes = conf.get_trimmed("dfs.user.home.dir.prefix")?;
@@ -296,6 +296,21 @@ impl FileSystem for HdfsFileSystem {
             Some(zone) => self.root.child(zone).child(".Trash").child(&*self.owner),
             None => self.home_directory.child(".Trash"),
         })
+    }
+
+    fn token_service(&self) -> Option<String> {
+        self.session.token_service.clone()
+    }
+
+    fn delegation_token(&self, renewer: &str) -> Result<Option<Token>> {
+        let Some(service) = self.token_service() else {
+            return Ok(None);
+        };
+        let token = self.attempt("get a token for", &self.root, |_, _| {
+            self.session
+                .ask(|name_node| name_node.0.delegation_token(renewer))
+        })?;
+        Ok(token.map(|token| token.with_service(service)))
     }
 
     fn quotas(&self, path: &Path) -> Result<(Option<u64>, Option<u64>)> {

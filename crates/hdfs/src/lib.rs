@@ -24,7 +24,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Kerberos and encryption zones are not supported, and are refused with an error. Of a file that is
+//! On a secure cluster it uses the user's Kerberos ticket, or else a delegation token.
+//!
+//! Encryption zones are not supported, and are refused with an error. Of a file that is
 //! still being written, only the finished blocks are read.
 
 mod error;
@@ -34,12 +36,14 @@ mod name_node;
 mod name_service;
 mod output;
 mod session;
+mod tokens;
 
 use std::sync::Arc;
 
 use howdah_fs::FileSystemRegistry;
 
 pub use file_system::HdfsFileSystem;
+pub use tokens::{TOKEN_KIND, cancel_token, renew_token};
 
 /// Serves `hdfs:` paths with [`HdfsFileSystem`].
 pub fn register(registry: &mut FileSystemRegistry) {

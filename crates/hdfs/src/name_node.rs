@@ -9,13 +9,14 @@ use howdah_security::User;
 use prost::Message;
 
 use crate::name_service::NameService;
+use crate::tokens;
 
 const PROTOCOL: &str = "org.apache.hadoop.hdfs.protocol.ClientProtocol";
 /// About as long as Hadoop's client waits, by default, for a NameNode to become active.
 const FAILOVER_PATIENCE: Duration = Duration::from_secs(150);
 
 #[derive(Debug)]
-pub(crate) struct NameNode(Client);
+pub(crate) struct NameNode(pub(crate) Client);
 
 impl NameNode {
     pub(crate) fn new(service: &NameService, conf: &Configuration, user: &User) -> Result<Self> {
@@ -24,8 +25,14 @@ impl NameNode {
         } else {
             Duration::ZERO
         };
+        let token_service = tokens::service_name(service, conf)?;
+        let token = user
+            .credentials()
+            .select_token(tokens::TOKEN_KIND, &token_service);
         Ok(Self(
             Client::new(conf, user, PROTOCOL, service.addresses.iter().cloned())?
+                .with_server_principal("dfs.namenode.kerberos.principal")
+                .with_token(token.cloned())
                 .with_patience(patience),
         ))
     }

@@ -12,6 +12,7 @@ use tokio::runtime::Runtime;
 use crate::error::{from_native, from_rpc};
 use crate::name_node::NameNode;
 use crate::name_service::NameService;
+use crate::tokens;
 
 /// The settings that `hdfs-native` may read.
 const SETTING_PREFIXES: [&str; 4] = ["dfs.", "ipc.", "hadoop.security.", "hadoop.rpc."];
@@ -24,6 +25,8 @@ pub(crate) struct Session {
     pub(crate) client: Client,
     name_node: NameNode,
     user: String,
+    /// What tokens for this name service are filed under, if it is secure.
+    pub(crate) token_service: Option<String>,
     /// Last, so that it outlives the client's tasks.
     runtime: Runtime,
 }
@@ -34,6 +37,15 @@ impl Session {
         let service = NameService::resolve(root, conf)?;
         let name_node = NameNode::new(&service, conf, user)
             .map_err(|error| failed(from_rpc(error, user.name())))?;
+
+        let token_service =
+            match howdah_security::is_secure(conf).map_err(|error| failed(error.into()))? {
+                true => Some(
+                    tokens::service_name(&service, conf)
+                        .map_err(|error| failed(io::Error::other(error)))?,
+                ),
+                false => None,
+            };
 
         let mut settings = conf.get_matching(|key| {
             SETTING_PREFIXES
@@ -51,7 +63,8 @@ impl Session {
             .enable_all()
             .build()
             .map_err(failed)?;
-        let client = ClientBuilder::new()
+        let client = log_in(user, token_service.as_deref())
+            .map_err(failed)?
             .with_url(service.url())
             // A directory with no site files in it, or it would read the process's beneath our settings.
             .with_config_dir("/dev/null")
@@ -60,7 +73,6 @@ impl Session {
                     .into_iter()
                     .map(|(key, value)| (key, value.trim().to_owned())),
             )
-            .with_user(user.name())
             .with_io_runtime(runtime.handle().clone())
             .build()
             .map_err(|error| failed(from_native(error, user.name())))?;
@@ -69,11 +81,13 @@ impl Session {
             client,
             name_node,
             user: user.name().into(),
+            token_service,
             runtime,
         };
-        if user.real_user().is_some() {
+        if user.real_user().is_some() || session.token_service.is_some() {
             // `hdfs-native` names only the effective user, so any call that names both has to come first
-            // for the NameNode to say whether the one may act for the other.
+            // for the NameNode to say whether the one may act for the other. A refused ticket or token is
+            // reported at once this way too.
             session.ask(NameNode::trash_interval).map_err(failed)?;
         }
         Ok(session)
@@ -98,6 +112,25 @@ impl Session {
         call: impl FnOnce(&NameNode) -> howdah_rpc::Result<T>,
     ) -> io::Result<T> {
         call(&self.name_node).map_err(|error| from_rpc(error, &self.user))
+    }
+}
+
+/// `token_service` is that of a secure name service.
+fn log_in(user: &User, token_service: Option<&str>) -> io::Result<ClientBuilder> {
+    let builder = ClientBuilder::new();
+    match (token_service, user.kerberos()) {
+        (None, _) => Ok(builder.with_user(user.name())),
+        (Some(service), None) => tokens::require_in_token_file(user, service).map(|()| builder),
+        (Some(_), Some(login)) => {
+            let builder = builder
+                .with_user(user.name())
+                .with_kerberos_principal(login.principal())
+                .with_kerberos_cache(login.cache());
+            Ok(match login.keytab() {
+                Some(keytab) => builder.with_kerberos_keytab(keytab),
+                None => builder,
+            })
+        }
     }
 }
 

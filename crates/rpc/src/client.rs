@@ -38,8 +38,7 @@ struct State {
 impl Client {
     /// A client for the Java interface named `protocol`, at `addresses` (each `host:port`).
     ///
-    /// It reads the `ipc.*` time-outs and size limit from `conf`, and fails if `conf` asks for
-    /// security that it cannot give.
+    /// It reads the `ipc.*` time-outs and size limit and the `hadoop.*` security settings from `conf`.
     pub fn new(
         conf: &Configuration,
         user: &User,
@@ -60,9 +59,16 @@ impl Client {
         })
     }
 
-    /// Authenticates with `token`, if the server takes tokens, in place of the user's name.
-    pub fn with_token(mut self, token: Token) -> Client {
-        self.settings.token = Some(token);
+    /// Authenticates with `token`, if there is one, unless the user's Kerberos ticket can be used.
+    pub fn with_token(mut self, token: impl Into<Option<Token>>) -> Client {
+        self.settings.token = token.into();
+        self
+    }
+
+    /// Authenticates with the user's Kerberos ticket, if there is one. The server must prove itself
+    /// to be the principal that the setting `key` names, or one that `key.pattern` allows.
+    pub fn with_server_principal(mut self, key: &str) -> Client {
+        self.settings.server_key = Some(key.to_owned());
         self
     }
 

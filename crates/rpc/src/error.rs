@@ -45,10 +45,10 @@ pub enum Error {
         /// The protocol's name.
         protocol: String,
     },
-    /// The configuration asks for Kerberos.
+    /// The configuration asks for an unknown way to authenticate.
     #[error(transparent)]
     Security(#[from] howdah_security::Error),
-    /// A setting is malformed, or asks for protection that the client cannot give.
+    /// A setting is malformed.
     #[error(transparent)]
     Conf(#[from] howdah_conf::Error),
 }
@@ -57,6 +57,13 @@ impl Error {
     /// Whether the server threw an exception of this class, named without its package.
     pub fn is_remote(&self, simple_name: &str) -> bool {
         matches!(self, Error::Remote { class, .. } if class.rsplit('.').next() == Some(simple_name))
+    }
+
+    pub(crate) fn authentication(address: &str, reason: impl ToString) -> Error {
+        Error::Authentication {
+            address: address.to_owned(),
+            reason: reason.to_string(),
+        }
     }
 
     /// Hadoop sends the message and the stack trace as one text.

@@ -1,9 +1,9 @@
 //! A blocking client for Hadoop's IPC protocol, version 9.
 //!
 //! A [`Client`] speaks one protocol to one service, which may have several addresses of which one
-//! is active. It connects on first use, authenticates by user name or with a token, and reconnects
-//! and fails over as needed. Messages are any [`prost::Message`]. It starts no thread and needs no
-//! async runtime.
+//! is active. It connects on first use, authenticates by name, token or Kerberos ticket, and
+//! reconnects and fails over as needed. Messages are any [`prost::Message`]. It starts no thread
+//! and no async runtime.
 //!
 //! ```
 //! use howdah_conf::Configuration;
@@ -22,8 +22,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! Kerberos and protected traffic are not supported: a configuration that asks for either is
-//! refused.
+//! Calls are signed or encrypted as `hadoop.rpc.protection` asks. A server that offers less than the
+//! configuration accepts is refused, and a failure to authenticate is never retried.
 
 mod client;
 mod connection;
@@ -31,6 +31,8 @@ mod error;
 mod proto;
 mod sasl;
 mod settings;
+mod tokens;
 
 pub use client::Client;
 pub use error::{Error, Result};
+pub use tokens::{TokenMessage, token_service};

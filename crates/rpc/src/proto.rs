@@ -77,6 +77,7 @@ pub(crate) enum SaslState {
     Initiate = 2,
     Challenge = 3,
     Response = 4,
+    Wrap = 5,
 }
 
 #[derive(Clone, PartialEq, Message)]

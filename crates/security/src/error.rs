@@ -57,6 +57,14 @@ pub enum Error {
         /// What is wrong with its value.
         cause: Box<Error>,
     },
+    /// A Kerberos login is missing, has expired, or was refused.
+    #[error("{problem}; {remedy}")]
+    Kerberos {
+        /// What went wrong, and for which principal.
+        problem: String,
+        /// What the user can do about it.
+        remedy: String,
+    },
     /// A key is too short to be safe.
     #[error("a {what} of {bits} bits is too short; it needs at least {minimum}")]
     ShortKey {

@@ -28,7 +28,8 @@
 //! ```
 //!
 //! Secrets are left out of `Debug` and of errors, and are wiped when the value holding them is
-//! dropped. Nothing here uses the network or starts a process.
+//! dropped. Only a [`Kerberos`] login uses the network or starts a process; it loads the system's
+//! Kerberos library when it is first needed.
 
 mod acl;
 mod auth_to_local;
@@ -36,6 +37,7 @@ mod credentials;
 mod error;
 mod groups;
 mod identifier;
+mod kerberos;
 mod login;
 mod secret;
 mod shuffle_key;
@@ -50,7 +52,8 @@ pub use credentials::Credentials;
 pub use error::{Error, Result};
 pub use howdah_conf as conf;
 pub use identifier::{Delegation, TokenIdentifier};
-pub use login::{remove_token_settings, require_simple_authentication};
+pub use kerberos::{Kerberos, KerberosSession};
+pub use login::{is_secure, principal_at, remove_token_settings};
 pub use shuffle_key::ShuffleKey;
 pub use spill_key::{Opener, Sealer, SpillKey};
 pub use token::Token;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use howdah_conf::Configuration;
 
-use crate::{Credentials, Result, auth_to_local, groups};
+use crate::{Credentials, Kerberos, Result, auth_to_local, groups};
 
 /// An identity and its credentials. Cloning is cheap, and clones change independently.
 ///
@@ -15,6 +15,7 @@ use crate::{Credentials, Result, auth_to_local, groups};
 pub struct User {
     identity: Arc<Identity>,
     credentials: Arc<Credentials>,
+    kerberos: Option<Arc<Kerberos>>,
 }
 
 struct Identity {
@@ -43,7 +44,14 @@ impl User {
         Self::new(&conf, name, Some(real_user))
     }
 
+    pub(crate) fn with_ticket(conf: &Configuration, login: Kerberos) -> Result<Self> {
+        let mut user = Self::named(conf, login.principal())?;
+        user.kerberos = Some(Arc::new(login));
+        Ok(user)
+    }
+
     fn new(conf: &Configuration, name: &str, real_user: Option<User>) -> Result<Self> {
+        let kerberos = real_user.as_ref().and_then(|real| real.kerberos.clone());
         let identity = Identity {
             name: name.to_owned(),
             short_name: auth_to_local::short_name(conf, name)?,
@@ -54,6 +62,7 @@ impl User {
         Ok(Self {
             identity: Arc::new(identity),
             credentials: Arc::default(),
+            kerberos,
         })
     }
 
@@ -70,6 +79,11 @@ impl User {
     /// Who is acting for this user, if it is a proxy user.
     pub fn real_user(&self) -> Option<&User> {
         self.identity.real_user.as_ref()
+    }
+
+    /// The Kerberos login that proves who this is; for a proxy user, who the real user is.
+    pub fn kerberos(&self) -> Option<&Kerberos> {
+        self.kerberos.as_deref()
     }
 
     /// The user's groups, primary group first. They are looked up once, on first use.

@@ -32,6 +32,8 @@ mod http;
 mod provider;
 #[cfg(feature = "mapreduce")]
 mod task;
+#[cfg(feature = "mapreduce")]
+mod trust_store;
 
 pub use client::{
     ApplicationId, ApplicationReport, ApplicationState, LocalResource, NewApplication, QueueAccess,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::Options;
 use crate::{hadoop, process};
 
 macro_rules! site_files {
@@ -23,6 +24,16 @@ const SITE_FILES: [(&str, &str); 6] = site_files!(
     "yarn-site.xml"
 );
 
+const SECURE_FILES: [(&str, &str); 4] = site_files!(
+    "krb5.conf",
+    "secure.xml",
+    "ssl-client.xml",
+    "ssl-server.xml"
+);
+
+const INCLUDE_SECURE: &str = r#"  <xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="@CLUSTER@/etc/hadoop/secure.xml"/>
+</configuration>"#;
+
 pub(super) struct Home {
     root: PathBuf,
 }
@@ -32,9 +43,10 @@ impl Home {
         Home { root }
     }
 
-    /// Lays out a fresh cluster of Hadoop `version`, which is ours while the returned file is open.
-    pub(super) fn prepare(version: &str) -> Result<(Home, File)> {
-        let home = Home::at(process::target_dir()?.join("cluster").join(version));
+    /// Lays out a fresh cluster, which is ours while the returned file is open.
+    pub(super) fn prepare(options: &Options) -> Result<(Home, File)> {
+        let name = options.hadoop.clone() + if options.secure { "-secure" } else { "" };
+        let home = Home::at(process::target_dir()?.join("cluster").join(name));
         fs::create_dir_all(&home.root)?;
         let lock = File::create(home.root.join("lock"))?;
         if lock.try_lock().is_err() {
@@ -42,8 +54,8 @@ impl Home {
             lock.lock()?;
         }
         renew(&home.root.join("share"))?;
-        home.install(version)?;
-        home.write_site_files()?;
+        home.install(options)?;
+        home.write_site_files(options.secure)?;
         renew(&home.logs())?;
         renew(&home.data())?;
         Ok((home, lock))
@@ -73,12 +85,23 @@ impl Home {
         self.root.join("share/classes")
     }
 
+    /// Classes that the daemons use in place of Hadoop's own, if any.
+    fn stand_ins(&self) -> PathBuf {
+        self.root.join("share/stand-ins")
+    }
+
     pub(super) fn class_path(&self) -> String {
-        let parts = [self.conf(), self.classes(), self.jars().join("*")];
+        let parts = [
+            self.conf(),
+            self.classes(),
+            self.stand_ins(),
+            self.jars().join("*"),
+        ];
         parts.map(|part| part.display().to_string()).join(":")
     }
 
-    fn install(&self, version: &str) -> Result<()> {
+    fn install(&self, options: &Options) -> Result<()> {
+        let version = &options.hadoop;
         let jars = hadoop::jars(&[format!("org.apache.hadoop:hadoop-minicluster:{version}")])?;
         renew(&self.jars())?;
         for jar in process::files_in(&jars, "jar")? {
@@ -88,16 +111,31 @@ impl Home {
                 symlink(&jar, self.jars().join(&*name))?;
             }
         }
-        let sources = process::root().join("xtask/src/cluster/java");
-        let compiled = hadoop::compile(&sources, &[jars.join("*")])?;
-        let classes = env::split_paths(&compiled).next().unwrap_or_default();
-        Ok(symlink(classes, self.classes())?)
+        let mut programs = vec![("java", self.classes())];
+        programs.extend(
+            options
+                .secure
+                .then(|| ("without_libhadoop", self.stand_ins())),
+        );
+        for (name, link) in programs {
+            let sources = process::root().join("xtask/src/cluster").join(name);
+            let compiled = hadoop::compile(&sources, &[jars.join("*")])?;
+            symlink(env::split_paths(&compiled).next().unwrap_or_default(), link)?;
+        }
+        Ok(())
     }
 
-    fn write_site_files(&self) -> Result<()> {
+    fn write_site_files(&self, secure: bool) -> Result<()> {
         renew(&self.conf())?;
         let root = self.root.to_string_lossy();
-        for (name, text) in SITE_FILES {
+        for (name, text) in SITE_FILES
+            .iter()
+            .chain(SECURE_FILES.iter().filter(|_| secure))
+        {
+            let text = match secure && name.ends_with("-site.xml") {
+                true => &text.replace("</configuration>", INCLUDE_SECURE),
+                false => *text,
+            };
             fs::write(self.conf().join(name), text.replace("@CLUSTER@", &root))?;
         }
         Ok(())

@@ -5,6 +5,7 @@
 
 mod home;
 mod namespace;
+mod secure;
 mod servers;
 
 use std::ffi::OsString;
@@ -29,12 +30,25 @@ pub(crate) struct Options {
     /// The Hadoop release to fetch from Maven
     #[arg(long, value_name = "VERSION", default_value = crate::hadoop::VERSION)]
     pub(crate) hadoop: String,
+    /// Use Kerberos, protected RPC and TLS, with the user logged in
+    #[arg(long)]
+    pub(crate) secure: bool,
+}
+
+impl Options {
+    /// The arguments that give these options.
+    pub(crate) fn to_args(&self) -> Vec<&str> {
+        let mut args = vec!["--hadoop", &self.hadoop];
+        args.extend(self.secure.then_some("--secure"));
+        args
+    }
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
             hadoop: crate::hadoop::VERSION.to_owned(),
+            secure: false,
         }
     }
 }
@@ -54,16 +68,17 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     match args.inside {
-        Some(root) => run_inside(&Home::at(root), &args.command),
+        Some(root) => run_inside(&Home::at(root), &args.options, &args.command),
         None => run_command(&args.options, &args.command),
     }
 }
 
 /// Starts a cluster, runs `command` beside it and stops it.
 pub(crate) fn run_command(options: &Options, command: &[OsString]) -> Result<ExitCode> {
-    let (home, _lock) = Home::prepare(&options.hadoop)?;
+    let (home, _lock) = Home::prepare(options)?;
     let mut inner = Command::new(std::env::current_exe()?);
     inner.args(["cluster", "--inside"]).arg(home.root());
+    inner.args(options.to_args());
     namespace::run_isolated(inner.arg("--").args(command))
 }
 
@@ -81,13 +96,20 @@ pub(crate) fn remove_map_output(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn run_inside(home: &Home, command: &[OsString]) -> Result<ExitCode> {
+fn run_inside(home: &Home, options: &Options, command: &[OsString]) -> Result<ExitCode> {
     namespace::furnish(&home.data())?;
-    servers::start(home, USER)?;
+    let (shared, login) = match options.secure {
+        true => (
+            secure::variables(home),
+            ("KRB5CCNAME", secure::start(home, USER)?),
+        ),
+        false => (Vec::new(), ("HADOOP_USER_NAME", USER.into())),
+    };
+    servers::start(home, USER, &shared)?;
     let child = Command::new(&command[0])
         .args(&command[1..])
+        .envs(shared.into_iter().chain([login]))
         .env("HADOOP_CONF_DIR", home.conf())
-        .env("HADOOP_USER_NAME", USER)
         .env("HOWDAH_CLUSTER", home.root())
         .env("HOWDAH_CLUSTER_CONTROL", servers::control_address())
         .spawn()

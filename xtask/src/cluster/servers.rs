@@ -1,5 +1,6 @@
 //! Starts the JVM that holds every Hadoop daemon.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -27,7 +28,7 @@ pub(super) fn control_address() -> String {
 }
 
 /// Returns once jobs can run. The daemons end with the namespace.
-pub(super) fn start(home: &Home, user: &str) -> Result<()> {
+pub(super) fn start(home: &Home, user: &str, variables: &[(&str, OsString)]) -> Result<()> {
     let started = Instant::now();
     let log = home.logs().join("servers.log");
     let mut java = Command::new("java");
@@ -39,6 +40,8 @@ pub(super) fn start(home: &Home, user: &str) -> Result<()> {
         .current_dir(home.data())
         .env_remove("HADOOP_USER_NAME")
         .env_remove("HADOOP_PROXY_USER")
+        .env_remove("KRB5CCNAME")
+        .envs(variables.iter().cloned())
         .env("JAVA_HOME", java_home()?)
         .env("HADOOP_CONF_DIR", home.conf())
         .stdin(Stdio::null())

@@ -1,5 +1,7 @@
 //! `howdah tokens`: what a credentials file holds, never its secrets.
 
+mod manage;
+
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -13,16 +15,28 @@ use jiff::Timestamp;
 
 /// Show the tokens in a credentials file and the names of its secret keys, but no secret
 #[derive(Parser)]
-#[command(after_help = "Example:\n  howdah tokens alice.tokens")]
+#[command(
+    after_help = "Example:\n  howdah tokens alice.tokens",
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true
+)]
 struct Args {
     /// A token file in either of Hadoop's formats: a local path, or a URI
-    file: OsString,
+    #[arg(required = true)]
+    file: Option<OsString>,
+    #[command(subcommand)]
+    action: Option<manage::Action>,
 }
 
 pub(crate) fn main(args: Vec<OsString>) -> Result<ExitCode> {
     let (options, rest) = GenericOptions::parse(args)?;
-    let Args { file } = crate::usage::parse_with_generic("tokens", rest);
-    let credentials = read(&file, &options)?;
+    let Args { file, action } = crate::usage::parse_with_generic("tokens", rest);
+    if let Some(action) = action {
+        manage::run(action, &crate::context(&options)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let credentials = read(&file.unwrap_or_default(), &options)?;
 
     let mut out = io::stdout().lock();
     writeln!(out, "Tokens: {}", credentials.tokens().len())?;

@@ -1,54 +1,80 @@
 //! Hadoop's SASL negotiation, apart from any one mechanism.
 
 mod digest;
+mod gssapi;
+mod protection;
 
-use howdah_security::Token;
+use std::net::IpAddr;
+
+pub(crate) use protection::Protection;
 
 use crate::proto::{Sasl, SaslOffer, SaslState};
+use crate::settings::{Proof, Settings};
 use crate::{Error, Result};
 
-/// The client's side of one SASL mechanism. Errors are reasons to show the user.
-trait Mechanism {
+/// What to tell the user about a failure.
+pub(crate) type Reason = Box<dyn std::error::Error + Send + Sync>;
+
+/// The client's side of one SASL mechanism.
+pub(crate) trait Mechanism: Send {
     /// Answers a challenge. The first is empty if the server had none.
-    fn respond(&mut self, challenge: &[u8]) -> Result<Vec<u8>, String>;
+    fn respond(&mut self, challenge: &[u8]) -> Result<Vec<u8>, Reason>;
 
     /// Takes the server's last word, and fails unless the server has proved itself.
-    fn finish(&mut self, proof: &[u8]) -> Result<(), String>;
+    fn finish(&mut self, proof: &[u8]) -> Result<Protection, Reason>;
+
+    /// Signs or encrypts bytes for the server, as was agreed.
+    fn wrap(&mut self, message: &[u8]) -> Result<Vec<u8>, Reason>;
+
+    /// Checks and opens the server's next message.
+    fn unwrap(&mut self, wrapped: &[u8]) -> Result<Vec<u8>, Reason>;
 }
 
-#[derive(PartialEq)]
-pub(crate) enum Authenticated {
-    ByToken,
-    /// The server takes no tokens and trusts the name it is given.
-    ByName,
-}
-
-/// The mechanism for an offer, if the client has the credentials for it.
-fn mechanism_for(offer: &SaslOffer, token: &Token) -> Option<Box<dyn Mechanism>> {
-    match (offer.method.as_str(), offer.mechanism.as_str()) {
-        ("TOKEN", "DIGEST-MD5") => Some(Box::new(digest::DigestMd5::for_token(token, offer))),
-        _ => None,
-    }
+pub(crate) enum Outcome {
+    /// The server asks for no proof, and trusts the name it is given.
+    Trusted,
+    /// Both sides have proved themselves. With a mechanism, all that follows goes through it.
+    Proved(Option<Box<dyn Mechanism>>),
 }
 
 /// Runs the negotiation; `exchange` sends one message and returns the server's reply.
 pub(crate) fn authenticate(
-    address: &str,
-    token: &Token,
+    (address, peer): (&str, IpAddr),
+    proof: Proof,
+    settings: &Settings,
     mut exchange: impl FnMut(Sasl) -> Result<Sasl>,
-) -> Result<Authenticated> {
-    let refuse = |reason| Error::Authentication {
-        address: address.to_owned(),
-        reason,
-    };
+) -> Result<Outcome> {
+    let refuse = |reason| Error::authentication(address, reason);
     let mut reply = exchange(message(SaslState::Negotiate, None))?;
     if reply.state == SaslState::Success as i32 {
-        return Ok(Authenticated::ByName);
+        return Ok(Outcome::Trusted);
     }
+    let wanted = match proof {
+        Proof::Token(_) => ("TOKEN", "DIGEST-MD5"),
+        Proof::Ticket { .. } => ("KERBEROS", "GSSAPI"),
+    };
     let mut offers = reply.offers.iter();
-    let (mut mechanism, mut offer) = offers
-        .find_map(|offer| Some((mechanism_for(offer, token)?, offer.clone())))
-        .ok_or_else(|| refuse(no_common_mechanism(&reply.offers)))?;
+    let Some(mut offer) = offers
+        .find(|offer| (&*offer.method, &*offer.mechanism) == wanted)
+        .cloned()
+    else {
+        return Err(refuse(no_common_mechanism(&reply.offers, wanted)));
+    };
+    let levels = &settings.protection;
+    let mut mechanism: Box<dyn Mechanism> = match proof {
+        Proof::Token(token) => Box::new(digest::DigestMd5::new(token, &offer, levels)),
+        Proof::Ticket { login, server_key } => {
+            let host = address.rsplit_once(':').map_or(address, |(host, _)| host);
+            let server = gssapi::server_principal(
+                &settings.conf,
+                server_key,
+                &offer,
+                (host, peer),
+                login.principal(),
+            );
+            Box::new(gssapi::Gssapi::new(login, &server.map_err(refuse)?, levels).map_err(refuse)?)
+        }
+    };
     let challenge = offer.challenge.take().unwrap_or_default();
     let response = mechanism.respond(&challenge).map_err(refuse)?;
     reply = exchange(Sasl {
@@ -60,13 +86,17 @@ pub(crate) fn authenticate(
         reply = exchange(message(SaslState::Response, Some(response)))?;
     }
     if reply.state != SaslState::Success as i32 {
-        return Err(refuse(format!("unexpected SASL state {}", reply.state)));
+        return Err(refuse(
+            format!("unexpected SASL state {}", reply.state).into(),
+        ));
     }
-    mechanism.finish(reply.token()).map_err(refuse)?;
-    Ok(Authenticated::ByToken)
+    let protection = mechanism.finish(reply.token()).map_err(refuse)?;
+    Ok(Outcome::Proved(
+        (protection != Protection::Authentication).then_some(mechanism),
+    ))
 }
 
-fn message(state: SaslState, token: Option<Vec<u8>>) -> Sasl {
+pub(crate) fn message(state: SaslState, token: Option<Vec<u8>>) -> Sasl {
     Sasl {
         state: state as i32,
         token,
@@ -74,11 +104,12 @@ fn message(state: SaslState, token: Option<Vec<u8>>) -> Sasl {
     }
 }
 
-fn no_common_mechanism(offers: &[SaslOffer]) -> String {
+fn no_common_mechanism(offers: &[SaslOffer], (method, mechanism): (&str, &str)) -> Reason {
     let describe = |offer: &SaslOffer| format!("{} ({})", offer.method, offer.mechanism);
     let offers: Vec<String> = offers.iter().map(describe).collect();
     format!(
-        "it offers {}, and howdah has only TOKEN (DIGEST-MD5)",
+        "it offers {}, but this client has {method} ({mechanism})",
         offers.join(", ")
     )
+    .into()
 }

@@ -155,13 +155,10 @@ fn security_that_cannot_be_given_is_refused() {
     ] {
         let mut conf = Configuration::new();
         conf.set(key, value);
-        let error = Client::new(
-            &conf,
-            &User::remote("alice").unwrap(),
-            "Test",
-            ["127.0.0.1:0"],
-        )
-        .unwrap_err();
+        let user = User::remote("alice").unwrap();
+        let client = Client::new(&conf, &user, "Test", ["127.0.0.1:0"]).unwrap();
+        // Patience would hold it here if it were taken for a network fault.
+        let error = ask(&client.with_patience(Duration::MAX)).unwrap_err();
         assert!(error.to_string().contains(key), "{error}");
     }
 }

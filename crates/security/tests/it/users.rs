@@ -67,15 +67,20 @@ fn an_empty_name_is_not_taken_for_none() {
 }
 
 #[test]
-fn kerberos_is_refused_rather_than_ignored() {
-    let mut conf = conf(&[("HADOOP_USER_NAME", "alice")]);
-    for method in ["kerberos", "KERBEROS_SSL", "kerebros"] {
+fn a_method_that_cannot_be_used_is_refused_rather_than_ignored() {
+    let mut conf = conf(&[
+        ("HADOOP_USER_NAME", "alice"),
+        ("KRB5CCNAME", "FILE:/dev/null/tickets"),
+    ]);
+    for method in ["KERBEROS_SSL", "kerebros"] {
         conf.set("hadoop.security.authentication", method);
         assert_fails(
             User::login(&conf),
-            &["hadoop.security.authentication", method, "Kerberos"],
+            &["hadoop.security.authentication", method],
         );
     }
+    conf.set("hadoop.security.authentication", "Kerberos");
+    assert_fails(User::login(&conf), &["cannot log in with Kerberos"]);
 }
 
 #[test]

@@ -7,10 +7,10 @@ pub(crate) mod report;
 mod submission;
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use howdah_conf::{Configuration, TimeUnit};
-use howdah_security::User;
+use howdah_security::{Token, User};
 
 pub use id::{ApplicationId, ReservationId};
 pub use report::{ApplicationReport, ApplicationState, QueueAccess, Resources, Usage};
@@ -19,12 +19,16 @@ pub use submission::{LocalResource, ResourceKind, Submission, Visibility};
 use crate::{Error, Result};
 
 const PROTOCOL: &str = "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB";
+const PRINCIPAL: &str = "yarn.resourcemanager.principal";
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A client of a cluster's ResourceManager, which follows it through a failover.
 #[derive(Debug)]
 pub struct YarnClient {
     rpc: howdah_rpc::Client,
+    /// Every ResourceManager's address, as tokens are filed.
+    token_service: String,
+    token_renewer: Option<String>,
 }
 
 /// An id to submit an application under.
@@ -38,6 +42,9 @@ pub struct NewApplication {
 }
 
 impl YarnClient {
+    /// The kind of the ResourceManager's delegation tokens.
+    pub const TOKEN_KIND: &str = "RM_DELEGATION_TOKEN";
+
     /// A client for the cluster that `conf` describes. It connects on first use, and waits for an
     /// active ResourceManager for up to `yarn.resourcemanager.connect.max-wait.ms`.
     pub fn new(conf: &Configuration, user: &User) -> Result<Self> {
@@ -50,10 +57,60 @@ impl YarnClient {
             millis => Duration::from_millis(millis as u64),
         };
         let addresses = addresses::resource_managers(conf)?;
+        let services = addresses
+            .iter()
+            .map(|address| howdah_rpc::token_service(conf, address));
+        let services = services.collect::<Result<Vec<_>, _>>()?;
+        let token = services
+            .iter()
+            .find_map(|service| user.credentials().select_token(Self::TOKEN_KIND, service));
+        let (host, _port) = addresses[0].rsplit_once(':').unwrap_or_default();
+        let token_renewer =
+            match howdah_security::is_secure(conf).map_err(howdah_rpc::Error::from)? {
+                true => Some(howdah_security::principal_at(
+                    conf.require(PRINCIPAL)?.trim(),
+                    host,
+                )),
+                false => None,
+            };
         let rpc = howdah_rpc::Client::new(conf, user, PROTOCOL, addresses)?;
         Ok(Self {
-            rpc: rpc.with_patience(patience),
+            rpc: rpc
+                .with_server_principal(PRINCIPAL)
+                .with_token(token.cloned())
+                .with_patience(patience),
+            token_service: services.join(","),
+            token_renewer,
         })
+    }
+
+    /// The renewer to name in the delegation tokens that an application is submitted with; `None`
+    /// if the cluster is not secure, and needs none.
+    pub fn token_renewer(&self) -> Option<&str> {
+        self.token_renewer.as_deref()
+    }
+
+    /// A new token with which the user can call the ResourceManager without a ticket; `None` if
+    /// the cluster is not secure.
+    pub fn delegation_token(&self, renewer: &str) -> Result<Option<Token>> {
+        if self.token_renewer.is_none() {
+            return Ok(None);
+        }
+        let token = self
+            .rpc
+            .delegation_token(renewer)
+            .map_err(Error::ResourceManager)?;
+        Ok(token.map(|token| token.with_service(&self.token_service)))
+    }
+
+    /// Extends such a token, as its renewer, and gives when it now expires.
+    pub fn renew_token(&self, token: &Token) -> Result<SystemTime> {
+        self.rpc.renew_token(token).map_err(Error::ResourceManager)
+    }
+
+    /// Ends such a token, as its owner or renewer.
+    pub fn cancel_token(&self, token: &Token) -> Result<()> {
+        self.rpc.cancel_token(token).map_err(Error::ResourceManager)
     }
 
     /// Takes a new application id.

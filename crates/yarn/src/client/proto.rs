@@ -198,6 +198,8 @@ pub(crate) struct ApplicationReport {
     pub host: String,
     #[prost(int32, tag = "6")]
     pub rpc_port: i32,
+    #[prost(message, optional, tag = "7")]
+    pub master_token: Option<howdah_rpc::TokenMessage>,
     #[prost(int32, tag = "8")]
     pub state: i32,
     #[prost(string, tag = "9")]

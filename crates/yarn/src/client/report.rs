@@ -2,6 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
+use howdah_security::Token;
+
 use super::{ApplicationId, proto};
 
 /// The size of a container, or a sum of sizes.
@@ -61,6 +63,8 @@ pub struct ApplicationReport {
     pub attempts: u32,
     /// The master's `host:port`, once it has registered, for a user who may view the application.
     pub master_address: Option<String>,
+    /// What that master wants from its clients, on a secure cluster.
+    pub master_token: Option<Token>,
     /// Its web page.
     pub tracking_url: Option<String>,
     /// Why it waits, or why it failed.
@@ -126,6 +130,7 @@ impl From<proto::ApplicationReport> for ApplicationReport {
             tags: report.tags,
             attempts: report.attempt.number.max(0) as u32,
             master_address: has_master.then(|| format!("{}:{}", report.host, report.rpc_port)),
+            master_token: report.master_token.map(Token::from),
             tracking_url: Some(report.tracking_url).filter(|url| is_known(url)),
             diagnostics: report.diagnostics.trim().to_owned(),
             progress: report.progress,

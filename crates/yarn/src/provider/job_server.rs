@@ -2,6 +2,7 @@
 
 use howdah_job::{AttemptId, ClientContext, Counters};
 use howdah_rpc::{Client, Result};
+use howdah_security::Token;
 
 use super::proto;
 use crate::ApplicationId;
@@ -18,12 +19,15 @@ pub(super) struct JobServer {
 }
 
 impl JobServer {
+    /// On a secure cluster a master takes only the `token` in the ResourceManager's report.
     pub(super) fn master(
         context: &ClientContext,
         address: &str,
+        token: Option<Token>,
         id: ApplicationId,
     ) -> Result<Self> {
-        Self::new(context, MASTER_PROTOCOL, address, id)
+        let rpc = Client::new(&context.conf, &context.user, MASTER_PROTOCOL, [address])?;
+        Ok(Self::new(rpc.with_token(token), address, id))
     }
 
     pub(super) fn history(
@@ -31,21 +35,23 @@ impl JobServer {
         address: &str,
         id: ApplicationId,
     ) -> Result<Self> {
-        Self::new(context, HISTORY_PROTOCOL, address, id)
+        let ClientContext { conf, user, .. } = context;
+        let service = howdah_rpc::token_service(conf, address)?;
+        let token = user
+            .credentials()
+            .select_token("MR_DELEGATION_TOKEN", &service);
+        let rpc = Client::new(conf, user, HISTORY_PROTOCOL, [address])?
+            .with_server_principal("mapreduce.jobhistory.principal")
+            .with_token(token.cloned());
+        Ok(Self::new(rpc, address, id))
     }
 
-    fn new(
-        context: &ClientContext,
-        protocol: &str,
-        address: &str,
-        id: ApplicationId,
-    ) -> Result<Self> {
-        let rpc = Client::new(&context.conf, &context.user, protocol, [address])?;
-        Ok(Self {
+    fn new(rpc: Client, address: &str, id: ApplicationId) -> Self {
+        Self {
             rpc,
             address: address.to_owned(),
             job: id.into(),
-        })
+        }
     }
 
     /// `None` if the server does not know the job.

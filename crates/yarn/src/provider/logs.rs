@@ -4,11 +4,12 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use howdah_job::{ClientContext, Error, Result};
 use ureq::Body;
 
 use super::proto::ContainerId;
-use crate::client::addresses::address;
+use crate::http::{self, Scheme};
 
 const FILES: [&str; 3] = ["stdout", "stderr", "syslog"];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -22,65 +23,112 @@ pub(super) struct Placement {
     pub http_port: i32,
 }
 
+/// A web server that may have the logs.
+struct Source {
+    scheme: Scheme,
+    host: String,
+    port: i32,
+    service: &'static str,
+}
+
 pub(super) fn copy(
     context: &ClientContext,
     placement: &Placement,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let conf = &context.conf;
-    if conf
-        .get_trimmed("yarn.http.policy")?
-        .is_some_and(|policy| policy == "HTTPS_ONLY")
-    {
-        return Err(conf
-            .invalid("yarn.http.policy", "HTTP_ONLY for howdah to read logs")
-            .into());
-    }
-    let Placement {
-        container,
-        host,
-        port,
-        http_port,
-    } = placement;
-    let mut sources = vec![format!(
-        "http://{host}:{http_port}/ws/v1/node/containerlogs/{container}"
-    )];
-    if conf.get_bool("yarn.log-aggregation-enable", false)? {
-        let history = address(conf, "mapreduce.jobhistory.webapp.address", 19888)?;
-        sources
-            .extend(history.map(|history| {
-                format!("http://{history}/ws/v1/history/containerlogs/{container}")
-            }));
-    }
-    let agent = crate::http::agent(CONNECT_TIMEOUT, READ_TIMEOUT);
-    let open = |source: &str, file: &str| -> Result<Body, String> {
-        let request = agent
-            .get(format!("{source}/{file}"))
-            .query("nm.id", format!("{host}:{port}"));
-        let reply = request.query("user.name", context.user.short_name()).call();
-        match reply.map_err(|error| format!("{source}: {error}"))? {
-            reply if reply.status().is_success() => Ok(reply.into_body()),
-            reply => Err(format!("{source}: {}", reply.status())),
-        }
-    };
     let mut problems = Vec::new();
-    for source in &sources {
+    for source in sources(context, placement)? {
+        let open = |file| source.open(context, placement, file);
         // Every container has the first file. Only a JVM has the last.
-        let first = match open(source, FILES[0]) {
+        let first = match open(FILES[0]) {
             Ok(body) => body,
             Err(problem) => {
-                problems.push(problem);
+                problems.push(format!("{}:{}: {problem}", source.host, source.port));
                 continue;
             }
         };
-        let rest = FILES[1..].iter().filter_map(|file| open(source, file).ok());
+        let rest = FILES[1..].iter().filter_map(|file| open(file).ok());
         for body in [first].into_iter().chain(rest) {
             io::copy(&mut body.into_reader(), out).map_err(Error::provider)?;
         }
         return Ok(());
     }
     Err(Error::provider(format!(
-        "cannot read the logs of {container}: {}",
+        "cannot read the logs of {}: {}",
+        placement.container,
         problems.join("; ")
     )))
+}
+
+fn sources(context: &ClientContext, placement: &Placement) -> Result<Vec<Source>> {
+    let conf = &context.conf;
+    let mut sources = vec![Source {
+        scheme: Scheme::of_policy(conf, "yarn.http.policy")?,
+        host: placement.host.clone(),
+        port: placement.http_port,
+        service: "node",
+    }];
+    if conf.get_bool("yarn.log-aggregation-enable", false)? {
+        let scheme = Scheme::of_policy(conf, "mapreduce.jobhistory.http.policy")?;
+        let address = match scheme {
+            Scheme::Http => conf.get_address("mapreduce.jobhistory.webapp.address", 19888)?,
+            Scheme::Https => {
+                conf.get_address("mapreduce.jobhistory.webapp.https.address", 19890)?
+            }
+        };
+        let service = "history";
+        sources.extend(address.map(|(host, port)| Source {
+            scheme,
+            host,
+            port: port.into(),
+            service,
+        }));
+    }
+    Ok(sources)
+}
+
+impl Source {
+    fn open(
+        &self,
+        context: &ClientContext,
+        placement: &Placement,
+        file: &str,
+    ) -> howdah_task::Result<Body> {
+        let (
+            Self {
+                scheme,
+                host,
+                port,
+                service,
+            },
+            container,
+        ) = (self, &placement.container);
+        let url = format!(
+            "{}://{host}:{port}/ws/v1/{service}/containerlogs/{container}/{file}",
+            scheme.name()
+        );
+        let agent = http::agent(&context.conf, *scheme, CONNECT_TIMEOUT, READ_TIMEOUT)?;
+        let request = || {
+            let node = format!("{}:{}", placement.host, placement.port);
+            agent
+                .get(&url)
+                .query("nm.id", node)
+                .query("user.name", context.user.short_name())
+        };
+        let mut reply = request().call()?;
+        let challenge = reply.headers().get("WWW-Authenticate");
+        if challenge.is_some_and(|challenge| challenge.as_bytes().starts_with(b"Negotiate"))
+            && let Some(login) = context.user.kerberos()
+        {
+            let server = format!("HTTP/{}", host.to_ascii_lowercase());
+            let proof = BASE64_STANDARD.encode(login.session_with(&server)?.step(b"")?);
+            reply = request()
+                .header("Authorization", format!("Negotiate {proof}"))
+                .call()?;
+        }
+        match reply.status().is_success() {
+            true => Ok(reply.into_body()),
+            false => Err(reply.status().to_string().into()),
+        }
+    }
 }

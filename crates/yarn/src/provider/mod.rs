@@ -110,6 +110,17 @@ fn fingerprint(bytes: &[u8]) -> String {
         .collect()
 }
 
+/// The nodes aggregate a job's logs with the job's own tokens.
+fn ask_for_log_store_token(conf: &mut Configuration) -> Result<()> {
+    const STORES: &str = "mapreduce.job.hdfs-servers";
+    if conf.get_bool("yarn.log-aggregation-enable", false)? {
+        let mut stores = conf.get_unique_strings(STORES)?;
+        stores.extend(conf.get_trimmed("yarn.nodemanager.remote-app-log-dir")?);
+        conf.set(STORES, stores.join(","));
+    }
+    Ok(())
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -205,6 +216,9 @@ impl ClientProtocol for YarnProtocol {
                 .invalid(key, "unset, since howdah does not support it")
                 .into());
         }
+        if self.yarn.token_renewer().is_some() {
+            ask_for_log_store_token(&mut job.conf)?;
+        }
         if native::is_native(&job.conf) {
             native::check(&job.conf)?;
             output::require_atomic_rename(&job.for_formats())?;
@@ -242,6 +256,10 @@ impl ClientProtocol for YarnProtocol {
             Some(socket.local_addr().ok()?.ip())
         };
         towards_cluster().unwrap_or(Ipv4Addr::LOCALHOST.into())
+    }
+
+    fn token_renewer(&self) -> Result<Option<String>> {
+        Ok(self.yarn.token_renewer().map(str::to_owned))
     }
 
     fn finish_configuration(&self, id: &JobId, conf: &mut Configuration) -> Result<()> {

@@ -9,7 +9,8 @@ use howdah_task::Registry;
 
 use super::environment;
 use super::master::{ADMIN_JVM_OPTIONS, JVM_OPTIONS};
-use crate::handover;
+use crate::http::Scheme;
+use crate::{handover, trust_store};
 
 const JAVA_HOME: &str = "JAVA_HOME";
 const ADMIN_TASK_ENV: &str = "mapreduce.admin.user.env";
@@ -25,7 +26,6 @@ pub(super) fn is_native(conf: &Configuration) -> bool {
 /// Refuses a cluster on which native tasks would fail, or would be less secure than it asks.
 pub(super) fn check(conf: &Configuration) -> Result<()> {
     for (key, supported) in [
-        ("mapreduce.shuffle.ssl.enabled", "false"),
         ("hadoop.security.sasl.mechanism", "DIGEST-MD5"),
         (
             "hadoop.security.secret-manager.key-generator.algorithm",
@@ -43,6 +43,9 @@ pub(super) fn check(conf: &Configuration) -> Result<()> {
                 )
                 .into());
         }
+    }
+    if Scheme::of_shuffle(conf)? == Scheme::Https {
+        trust_store::check(conf)?;
     }
     let key = "yarn.nodemanager.admin-env";
     if environment::read(conf, key, "")?.contains_key(JAVA_HOME) {
@@ -228,9 +231,11 @@ mod tests {
             (ADMIN_TASK_ENV, "JAVA_HOME=/jdk", true),
             ("mapreduce.job.ubertask.enable", "true", true),
             ("yarn.nodemanager.admin-env", "JAVA_HOME=/jdk", false),
-            ("mapreduce.shuffle.ssl.enabled", "true", false),
+            ("hadoop.security.sasl.mechanism", "SCRAM-SHA-256", false),
+            ("hadoop.ssl.require.client.cert", "true", false),
         ] {
             let mut conf = site(key, value, is_final);
+            conf.set("mapreduce.shuffle.ssl.enabled", true);
             let error = check(&conf)
                 .and_then(|()| configure(&mut conf))
                 .unwrap_err()

@@ -80,8 +80,9 @@ impl Tracker {
                     .as_ref()
                     .is_none_or(|master| master.address != *address) =>
             {
+                let token = running.and_then(|report| report.master_token.clone());
                 self.master = Some(
-                    JobServer::master(&self.context, address, self.application)
+                    JobServer::master(&self.context, address, token, self.application)
                         .map_err(Error::provider)?,
                 );
             }

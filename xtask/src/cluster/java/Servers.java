@@ -21,6 +21,7 @@ import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -60,6 +61,12 @@ public final class Servers {
     // Registers every default resource before two threads race to do so.
     new HdfsConfiguration();
     new YarnConfiguration(new JobConf());
+    // Does nothing without Kerberos. A daemon's own login comes too late for parts of its set-up.
+    SecurityUtil.login(
+        new YarnConfiguration(),
+        YarnConfiguration.RM_KEYTAB,
+        YarnConfiguration.RM_PRINCIPAL,
+        "localhost");
     Future<?> storage =
         inBackground(
             () -> {

@@ -5,7 +5,7 @@
   <property><name>yarn.scheduler.capacity.root.acl_submit_applications</name><value>hadoop</value></property>
   <property><name>yarn.scheduler.capacity.root.acl_administer_queue</name><value>hadoop</value></property>
 
-  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>97</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>68</value></property>
   <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>2</value></property>
   <property><name>yarn.scheduler.capacity.root.default.acl_submit_applications</name><value>*</value></property>
 
@@ -18,7 +18,8 @@
   <!-- Admits nobody. -->
   <property><name>yarn.scheduler.capacity.root.closed.capacity</name><value>1</value></property>
 
-  <property><name>yarn.scheduler.capacity.root.planned.capacity</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.planned.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.planned.user-limit-factor</name><value>4</value></property>
   <property><name>yarn.scheduler.capacity.root.planned.reservable</name><value>true</value></property>
   <property><name>yarn.scheduler.capacity.root.planned.acl_submit_applications</name><value>*</value></property>
 </configuration>

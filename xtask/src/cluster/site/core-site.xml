@@ -3,5 +3,5 @@
   <property><name>fs.defaultFS</name><value>hdfs://localhost:8020</value></property>
   <property><name>hadoop.tmp.dir</name><value>@CLUSTER@/data</value></property>
   <!-- The cluster's users have no accounts on this machine. -->
-  <property><name>hadoop.user.group.static.mapping.overrides</name><value>dr.who=;alice=alice;bob=bob</value></property>
+  <property><name>hadoop.user.group.static.mapping.overrides</name><value>dr.who=;hadoop=hadoop;alice=alice;bob=bob</value></property>
 </configuration>

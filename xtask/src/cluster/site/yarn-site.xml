@@ -34,7 +34,7 @@
   <property><name>yarn.nodemanager.log-dirs</name><value>@CLUSTER@/logs/node${cluster.node}</value></property>
   <property><name>yarn.nodemanager.resource.memory-mb</name><value>4096</value></property>
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
-  <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR,HADOOP_YARN_HOME,HADOOP_MAPRED_HOME,PATH,LANG,TZ</value></property>
+  <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR,HADOOP_YARN_HOME,HADOOP_MAPRED_HOME,PATH,LANG,TZ,JAVA_TOOL_OPTIONS,KRB5_CONFIG</value></property>
   <!-- Keeps container logs and launch scripts to look at. -->
   <property><name>yarn.nodemanager.delete.debug-delay-sec</name><value>3600</value></property>
   <property><name>yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage</name><value>100</value></property>

@@ -15,6 +15,8 @@ use self::board::{Batch, Board};
 use self::request::{Reply, ShuffleClient};
 use super::host::ContainerHost;
 use super::umbilical::Pauses;
+use crate::http::{self, Scheme};
+use crate::trust_store;
 
 /// The master runs a map again after three reports, so this many point to the reduce's own node.
 const MOST_FAILURES: u32 = 30;
@@ -70,7 +72,12 @@ pub(super) fn fetch_all(
         host,
         reduce,
         client: ShuffleClient {
-            agent: crate::http::agent(time("connect.timeout", 180)?, time("read.timeout", 180)?),
+            agent: http::agent(
+                conf,
+                Scheme::of_shuffle(conf)?,
+                time("connect.timeout", 180)?,
+                time("read.timeout", 180)?,
+            )?,
             key,
             reduce: host.attempt(),
         },
@@ -168,6 +175,11 @@ impl Fetch<'_> {
                 std::thread::sleep(pause);
                 self.release(&batch.maps);
                 return Ok(());
+            }
+            // Running the maps again would not make their node any more trusted.
+            Err(error) if http::is_untrusted(&error) => {
+                let (url, key) = (&batch.url, trust_store::LOCATION);
+                return Err(format!("cannot fetch from {url}: {error}; see {key}").into());
             }
             Err(error) => return self.fail(&batch.url, &batch.maps, &error),
         };

@@ -38,14 +38,7 @@ impl ShuffleClient<'_> {
     /// Asks for a batch. Each side proves that it has the job's shuffle key.
     pub(super) fn request(&self, batch: &Batch) -> Result<Reply> {
         let base: Uri = batch.url.parse()?;
-        let (Some("http"), Some(host), Some(port)) =
-            (base.scheme_str(), base.host(), base.port_u16())
-        else {
-            return Err(
-                "only plain http with a port is supported; see mapreduce.shuffle.ssl.enabled"
-                    .into(),
-            );
-        };
+        let port = base.port_u16().ok_or("its address has no port")?;
         let maps: Vec<String> = batch.maps.iter().map(AttemptId::to_string).collect();
         let (job, partition) = (self.reduce.job(), self.reduce.task().index());
         let target = format!(
@@ -53,7 +46,9 @@ impl ShuffleClient<'_> {
             maps.join(",")
         );
         let hash = self.key.url_hash(port, &target);
-        let request = self.agent.get(format!("http://{host}:{port}{target}"));
+        let request = self
+            .agent
+            .get(format!("{}{target}", batch.url.trim_end_matches('/')));
         let request = request
             .header("name", "mapreduce")
             .header("version", "1.0.0");
@@ -109,5 +104,53 @@ impl ShuffleClient<'_> {
             stored_len,
             raw_len,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+
+    use howdah_conf::Configuration;
+    use howdah_job::{JobId, TaskKind};
+
+    use super::*;
+    use crate::http::{self, Scheme};
+
+    #[test]
+    fn a_reply_that_is_not_signed_with_the_jobs_key_is_refused() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let head: Vec<_> = BufReader::new(&stream)
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let hash = head.iter().find_map(|line| line.strip_prefix("urlhash: "));
+            let reply = ShuffleKey::from_bytes("another key").hash(hash.unwrap());
+            write!(stream, "HTTP/1.1 200 OK\r\nReplyHash: {reply}\r\n\r\n").unwrap();
+        });
+        let attempt = |kind| JobId::new("1", 1).task(kind, 0).attempt(0);
+        let client = ShuffleClient {
+            agent: http::agent(
+                &Configuration::new(),
+                Scheme::Http,
+                LONGEST_WAIT,
+                LONGEST_WAIT,
+            )
+            .unwrap(),
+            key: &ShuffleKey::from_bytes("the job's key"),
+            reduce: &attempt(TaskKind::Reduce),
+        };
+        let maps = vec![attempt(TaskKind::Map)];
+        let error = client
+            .request(&Batch { url, maps })
+            .err()
+            .unwrap()
+            .to_string();
+        assert!(error.contains("shuffle key"), "{error}");
     }
 }

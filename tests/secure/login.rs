@@ -1,0 +1,173 @@
+//! Tickets, keytabs and delegation tokens, against a real KDC.
+
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use howdah_conf::{Configuration, Environment};
+use howdah_security::User;
+use howdah_tests::cluster::{Submitter, Workspace, assert_holds, secret, site};
+use howdah_tests::{howdah, java, run};
+use howdah_yarn::YarnClient;
+
+/// Puts a ticket of alice's, with `kinit`'s `options`, in a cache of its own.
+fn kinit(workspace: &Workspace, options: &[&str]) -> String {
+    let cache = workspace.local("tickets");
+    let mut kinit = Command::new("kinit");
+    run(kinit
+        .args(options)
+        .args(["-k", "-t", &secret("alice.keytab"), "-c", &cache, "alice"]));
+    cache
+}
+
+fn howdah_with(variables: &[(&str, &str)], args: &[&str]) -> Command {
+    let mut command = howdah();
+    command.envs(variables.iter().copied()).args(args);
+    command
+}
+
+fn text(command: &mut Command) -> String {
+    String::from_utf8(run(command)).unwrap()
+}
+
+/// Each of these would be tried for minutes if it were taken for a network fault.
+#[test]
+fn a_missing_or_wrong_credential_fails_at_once_with_its_remedy() {
+    let workspace = Workspace::with_input(&["a\n"]);
+    let (missing, bobs) = (workspace.local("missing"), secret("bob.keytab"));
+    let expired = kinit(&workspace, &["-l", "1s"]);
+    sleep(Duration::from_secs(2));
+    for (variables, words) in [
+        (
+            &[("KRB5CCNAME", &*missing), ("HADOOP_USER_NAME", "hadoop")][..],
+            ["has no ticket", "run kinit"],
+        ),
+        (
+            &[("KRB5CCNAME", &expired)],
+            ["expired", "run kinit alice@HOWDAH.TEST"],
+        ),
+        (
+            &[("KRB5PRINCIPAL", "alice"), ("KRB5KEYTAB", &bobs)],
+            ["alice@HOWDAH.TEST", "klist -k"],
+        ),
+        (
+            &[("KRB5PRINCIPAL", "alice"), ("KRB5KEYTAB", &missing)],
+            ["alice", "No such file"],
+        ),
+        (
+            &[("HADOOP_PROXY_USER", "hadoop")],
+            ["alice@HOWDAH.TEST", "not allowed to impersonate"],
+        ),
+    ] {
+        let job = [
+            "run",
+            "wordcount",
+            &workspace.uri("in"),
+            &workspace.uri("out"),
+        ];
+        for args in [&job[..], &["job", "-list"]] {
+            Submitter::start(&mut howdah_with(variables, args))
+                .fails()
+                .says(&words);
+        }
+    }
+    for (setting, reason) in [
+        (
+            "-Dhadoop.security.authentication=simple",
+            "SIMPLE authentication is not enabled",
+        ),
+        (
+            "-Dyarn.resourcemanager.principal=HTTP/_HOST@HOWDAH.TEST",
+            "GSS initiate failed",
+        ),
+        (
+            "-Dyarn.resourcemanager.principal=nobody/_HOST@HOWDAH.TEST",
+            "nobody/localhost",
+        ),
+    ] {
+        Submitter::start(&mut howdah_with(&[], &["job", setting, "-list"]))
+            .fails()
+            .says(&[reason]);
+    }
+}
+
+#[test]
+fn a_cached_ticket_is_renewed_before_it_expires() {
+    let workspace = Workspace::with_input(&[""; 0]);
+    let cache = kinit(&workspace, &["-l", "10s", "-r", "1h"]);
+    let conf =
+        Configuration::load(&Environment::from_process().with_var("KRB5CCNAME", cache)).unwrap();
+    let user = User::login(&conf).unwrap();
+    sleep(Duration::from_secs(11));
+    assert!(
+        !YarnClient::new(&conf, &user)
+            .unwrap()
+            .queue_access()
+            .unwrap()
+            .is_empty()
+    );
+}
+
+#[test]
+fn one_process_is_several_principals_under_the_sites_name_rules() {
+    let conf = site();
+    let login =
+        |name| User::login_from_keytab(&conf, name, &secret(&format!("{name}.keytab"))).unwrap();
+    let (robot, alice) = (login("robot"), login("alice"));
+    assert_eq!(
+        (robot.name(), robot.short_name()),
+        ("robot@HOWDAH.TEST", "bob")
+    );
+
+    let client = |user| YarnClient::new(&conf, user).unwrap();
+    let token = client(&alice).delegation_token("bob").unwrap().unwrap();
+    assert_holds(
+        &client(&alice).renew_token(&token).unwrap_err().to_string(),
+        &["alice"],
+    );
+    assert!(client(&robot).renew_token(&token).unwrap() > std::time::SystemTime::now());
+}
+
+#[test]
+fn tokens_stand_in_for_a_ticket_until_they_are_cancelled() {
+    let workspace = Workspace::with_input(&["private\n"]);
+    let (file, copy) = (workspace.local("tokens"), workspace.local("copy"));
+    let got = text(howdah().args(["tokens", "get", "--yarn", &file]));
+    assert_holds(
+        &got,
+        &[
+            "HDFS_DELEGATION_TOKEN for 127.0.0.1:8020: got",
+            "RM_DELEGATION_TOKEN",
+        ],
+    );
+    std::fs::copy(&file, &copy).unwrap();
+
+    let no_tickets = workspace.local("no-tickets");
+    let only_tokens = [
+        ("KRB5CCNAME", &*no_tickets),
+        ("HADOOP_TOKEN_FILE_LOCATION", &copy),
+    ];
+    let (cat, list) = (["fs", "-cat", &workspace.uri("in/0")], ["job", "-list"]);
+    assert_eq!(text(&mut howdah_with(&only_tokens, &cat)), "private\n");
+    assert_holds(
+        &text(&mut howdah_with(&only_tokens, &list)),
+        &["Total jobs"],
+    );
+    let mut hadoops = java("org.apache.hadoop.fs.FsShell");
+    assert_eq!(text(hadoops.envs(only_tokens).args(&cat[1..])), "private\n");
+
+    let renewed = text(howdah().args(["tokens", "renew", &file]));
+    assert_eq!(renewed.matches("renewed until").count(), 2);
+    assert_eq!(
+        text(howdah().args(["tokens", "cancel", &file]))
+            .matches("cancelled")
+            .count(),
+        2
+    );
+    assert_holds(&text(howdah().args(["tokens", &file])), &["Tokens: 0"]);
+    for args in [&cat[..], &list] {
+        Submitter::start(&mut howdah_with(&only_tokens, args))
+            .fails()
+            .says(&["alice", "get a new one"]);
+    }
+}
