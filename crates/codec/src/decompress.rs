@@ -88,9 +88,11 @@ impl Decompressor {
             Some(state) => state,
             None => self.state.insert(start(codec)?),
         };
-        let step = state
-            .step(input, output)
-            .map_err(|reason| Error::corrupt(codec, reason))?;
+        let step = state.step(input, output).map_err(|reason| {
+            reason
+                .downcast()
+                .map_or_else(|other| Error::corrupt(codec, other), |ours| *ours)
+        })?;
         self.at_end = step.ended;
         if step.ended && !state.reset() {
             self.state = None;
@@ -181,10 +183,19 @@ impl Decompress for Inflate {
     }
 }
 
+/// The bzip2 library reports a failed allocation as a kind of success.
+pub(crate) fn check_memory(status: bzip2::Status) -> Result<(), Error> {
+    match status {
+        bzip2::Status::MemNeeded => Err(Error::library(Codec::Bzip2, "out of memory")),
+        _ => Ok(()),
+    }
+}
+
 impl Decompress for bzip2::Decompress {
     fn step(&mut self, input: &[u8], output: &mut [u8]) -> Result<Step, LibraryError> {
         let (read, written) = (self.total_in(), self.total_out());
         let status = self.decompress(input, output)?;
+        check_memory(status)?;
         Ok(Step {
             read: (self.total_in() - read) as usize,
             written: (self.total_out() - written) as usize,

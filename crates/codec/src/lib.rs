@@ -22,7 +22,8 @@
 //! # Damaged input
 //!
 //! Streams laid end to end read as one. Input that stops early, fails its checksum or has anything
-//! else after it is an [`Error`], and memory never follows a length that the input merely declares.
+//! else after it is an [`Error`]. Memory never follows a length that the input merely declares, except
+//! for a zstd frame's window, which may be up to 128 MiB.
 //! Hadoop's Snappy and LZ4 framing has no checksum and no end mark, so there a changed literal, or a
 //! cut exactly between two blocks, cannot be seen.
 //!

@@ -9,6 +9,7 @@ mod window;
 
 use std::io::{self, Read};
 
+use crate::decompress::check_memory;
 use crate::{Codec, Error};
 use window::{BLOCK_MARKER, END_MARKER, MARKER_BITS, MAX_BLOCK_BYTES, Window};
 
@@ -194,9 +195,8 @@ impl<R: Read> Bzip2Blocks<R> {
         loop {
             output.reserve(64 << 10);
             let (read, written) = (decoder.total_in(), output.len());
-            if decoder.decompress_vec(input, output).is_err() {
-                return Err(self.corrupt("a damaged block starts"));
-            }
+            let status = decoder.decompress_vec(input, output);
+            check_memory(status.map_err(|_| self.corrupt("a damaged block starts"))?)?;
             input = &input[(decoder.total_in() - read) as usize..];
             if decoder.total_in() == read && output.len() == written {
                 self.shifted.clear();
@@ -223,7 +223,8 @@ impl<R: Read> Bzip2Blocks<R> {
 
 /// Whether `error` is about the data, rather than a failure to read it.
 fn is_damage(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|inner| inner.is::<Error>())
+    let ours = error.get_ref().and_then(|inner| inner.downcast_ref());
+    matches!(ours, Some(Error::Corrupt { .. } | Error::Truncated(_)))
 }
 
 fn is_header(bytes: &[u8]) -> bool {

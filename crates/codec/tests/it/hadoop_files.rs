@@ -60,3 +60,17 @@ fn signatures_tell_compressed_files_from_text() {
         assert_eq!(Codec::for_signature(text.as_bytes()), None);
     }
 }
+
+/// Hadoop's zstd files are ordinary frames. These are from the `zstd` command, the second with
+/// `--no-check --long=27`. Between them is a skippable frame, as `pzstd` writes.
+#[cfg(feature = "zstd")]
+#[test]
+fn frames_of_the_zstd_command_decode() {
+    let frames = [
+        &b"\x28\xb5\x2f\xfd\x04\x58\x21\0\0one\n\xdf\x16\x68\x09"[..],
+        b"\x50\x2a\x4d\x18\x02\0\0\0ab",
+        b"\x28\xb5\x2f\xfd\0\x88\x5d\0\0\x28two \n\x01\0\xc2\x4b\x04",
+    ];
+    let text = decode(Codec::Zstd, &frames.concat()).unwrap();
+    assert_eq!(text, b"one\ntwo two two two two two two two\n");
+}

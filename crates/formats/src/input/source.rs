@@ -31,13 +31,7 @@ impl Source {
         match split.codec() {
             None => {
                 let head = read_head(&mut split.unmetered())?;
-                if let Some(codec) = Codec::for_signature(&head) {
-                    let message = format!(
-                        "it is compressed with {codec}; rename it to end in {}",
-                        codec.extension()
-                    );
-                    return Err(io::Error::new(io::ErrorKind::InvalidData, message));
-                }
+                refuse_compressed(&head)?;
                 let file = split.reader_at(origin);
                 Ok(if is_utf16(&head) {
                     Self::utf16(split, file)
@@ -185,6 +179,19 @@ impl Read for BlockRange {
         self.used += count;
         Ok(count)
     }
+}
+
+/// Such a file would be read as lines of noise. A cluster may have a Java codec for LZO or xz.
+fn refuse_compressed(head: &[u8]) -> io::Result<()> {
+    let foreign = |name| format!("{name}, which howdah cannot read; decompress it first");
+    let format = match Codec::for_signature(head) {
+        Some(codec) => format!("{codec}; rename it to end in {}", codec.extension()),
+        None if head.starts_with(b"\x89LZO\0\r\n\x1a\n") => foreign("lzop"),
+        None if head.starts_with(b"\xfd7zXZ\0") => foreign("xz"),
+        None => return Ok(()),
+    };
+    let message = format!("it is compressed with {format}");
+    Err(io::Error::new(io::ErrorKind::InvalidData, message))
 }
 
 fn read_head(input: &mut impl Read) -> io::Result<Vec<u8>> {

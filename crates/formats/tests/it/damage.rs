@@ -31,6 +31,16 @@ fn truncated_archives_are_errors() {
 }
 
 #[test]
+fn lzo_and_xz_files_are_not_read_as_text() {
+    for (name, bytes, format) in [
+        ("a.lzo", &b"\x89LZO\0\r\n\x1a\n\x10\x40"[..], "lzop"),
+        ("a.xz", b"\xfd7zXZ\0\0\x04\xe6\xd6", "xz"),
+    ] {
+        assert_fails(Fixture::with_file(name, bytes).lines(20), &[name, format]);
+    }
+}
+
+#[test]
 fn a_damaged_bzip2_block_is_an_error_at_any_split_size() {
     let streams = ["one\n", "two\n", "six\n"].map(|line| compressed(Codec::Bzip2, line.as_bytes()));
     // The second block's marker, checksum and body.
