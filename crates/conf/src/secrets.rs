@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use regex_lite::Regex;
 
 use crate::defaults::Defaults;
@@ -10,34 +12,46 @@ const SECRET_NAME: &str = r"(?i)(password|passwd|passphrase|secret|tokens?|(secr
 const SECRET_IN_VALUE: &str =
     r"(?i)(password|passwd|secret|token|(secret|api)_?(access_?)?key)=|://[^/:@ ]+:[^/@ ]+@";
 
+/// Compiled once, since every error about a value needs them.
+static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
+    let listed = Defaults::CORE.value(SENSITIVE_KEYS).unwrap_or_default();
+    let names = [&parse::trimmed_list(&listed)[..], &[SECRET_NAME]]
+        .concat()
+        .join("|");
+    let [names, values] = [&names, SECRET_IN_VALUE]
+        .map(|pattern| Regex::new(pattern).expect("the built-in patterns are valid"));
+    BuiltIn { names, values }
+});
+
+struct BuiltIn {
+    names: Regex,
+    values: Regex,
+}
+
 /// Decides which values must not be shown. Made by [`Configuration::redactor`].
 #[derive(Debug)]
 pub struct Redactor<'a> {
     conf: &'a Configuration,
-    /// `None` for a pattern that does not compile, which hides everything rather than nothing.
+    /// The site's own patterns. `None` is one that does not compile, which hides everything rather
+    /// than nothing.
     names: Vec<Option<Regex>>,
-    values: Option<Regex>,
 }
 
 impl Configuration {
     /// A redactor for Hadoop's sensitive keys, those in `hadoop.security.sensitive-config-keys`,
     /// and any other name or value that looks like a password, token or private key.
     pub fn redactor(&self) -> Redactor<'_> {
-        let built_in = Defaults::CORE.value(SENSITIVE_KEYS).unwrap_or_default();
-        let configured = self.get(SENSITIVE_KEYS).ok().flatten().unwrap_or_default();
-        let mut patterns = parse::trimmed_list(&built_in);
-        patterns.extend(parse::trimmed_list(&configured));
-        patterns.push(SECRET_NAME);
-        patterns.retain(|pattern| !pattern.is_empty());
-        patterns.sort_unstable();
-        patterns.dedup();
+        let is_configured = !self.is_default(SENSITIVE_KEYS);
+        let configured = self
+            .get(SENSITIVE_KEYS)
+            .ok()
+            .flatten()
+            .filter(|_| is_configured);
+        let patterns = parse::trimmed_list(configured.as_deref().unwrap_or_default());
+        let patterns = patterns.into_iter().filter(|pattern| !pattern.is_empty());
         Redactor {
             conf: self,
-            names: patterns
-                .into_iter()
-                .map(|pattern| Regex::new(pattern).ok())
-                .collect(),
-            values: Regex::new(SECRET_IN_VALUE).ok(),
+            names: patterns.map(|pattern| Regex::new(pattern).ok()).collect(),
         }
     }
 }
@@ -48,11 +62,7 @@ impl Redactor<'_> {
 
     /// `value`, or the mask if it or `key` is secret.
     pub fn mask<'v>(&self, key: &str, value: &'v str) -> &'v str {
-        let holds_secret = self
-            .values
-            .as_ref()
-            .is_none_or(|pattern| pattern.is_match(value));
-        if holds_secret || self.is_secret(key) {
+        if BUILT_IN.values.is_match(value) || self.is_secret(key) {
             Self::MASK
         } else {
             value
@@ -84,9 +94,11 @@ impl Redactor<'_> {
 
     fn is_secret(&self, key: &str) -> bool {
         let matches = |name: &str| {
-            self.names
-                .iter()
-                .any(|pattern| pattern.as_ref().is_none_or(|regex| regex.is_match(name)))
+            BUILT_IN.names.is_match(name)
+                || self
+                    .names
+                    .iter()
+                    .any(|pattern| pattern.as_ref().is_none_or(|regex| regex.is_match(name)))
         };
         matches(parse::trim(key)) || self.conf.replacements(key).into_iter().any(matches)
     }

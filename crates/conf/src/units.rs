@@ -110,7 +110,8 @@ impl StorageUnit {
         let number: f64 = parse::float(lower.get(..text.len() - suffix.len())?)?;
         let scale = |size: f64, power: i32| match power {
             0 => size,
-            _ => four_decimals(size * 1024f64.powi(power)),
+            // Hadoop converts by `BigDecimal`, which has no negative zero.
+            _ => four_decimals(size * 1024f64.powi(power)) + 0.0,
         };
         Some(scale(scale(number, power), -(self as i32)))
     }

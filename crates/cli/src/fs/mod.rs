@@ -67,7 +67,12 @@ pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
 fn run(options: &GenericOptions, typed: &str, words: &[OsString]) -> Result<ExitCode> {
     let name = typed.trim_start_matches('-');
     if let Some((command, flag)) = commands::replacement(typed) {
-        let instead = command.trim_start_matches('-');
+        // Hadoop writes only this one with its dash.
+        let instead = if command == "-rm" {
+            command
+        } else {
+            &command[1..]
+        };
         eprintln!("{name}: DEPRECATED: Please use '{instead} {flag}' instead.");
         return run_as(
             options,
