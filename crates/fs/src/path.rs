@@ -80,9 +80,15 @@ impl Path {
         ))
     }
 
-    /// Parses a URI without a fragment, decoding its `%` escapes: the reverse of [`Path::to_uri`].
+    /// Parses a URI without a fragment, decoding the `%` escapes of its path: the reverse of [`Path::to_uri`].
     pub fn from_uri(uri: &str) -> Result<Self> {
-        Self::from_bytes(&Cow::from(percent_decode(uri.as_bytes())))
+        let escaped = Self::from_bytes(uri.as_bytes())?;
+        let path = Cow::from(percent_decode(escaped.path()));
+        Ok(Self::assemble(
+            escaped.scheme_bytes(),
+            escaped.authority_bytes(),
+            &path,
+        ))
     }
 
     /// The `file:` path of a name on this machine. A relative name is taken from the current directory.

@@ -29,6 +29,9 @@ mod classes;
 mod configure;
 mod definition;
 mod error;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod keys;
 mod layout;
 mod mapper;

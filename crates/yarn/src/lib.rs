@@ -44,3 +44,6 @@ pub use error::{Error, Result};
 pub use provider::YarnProvider;
 #[cfg(feature = "mapreduce")]
 pub use task::Container;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use task::umbilical::fuzz::fuzz;

@@ -114,3 +114,10 @@ fn containment_goes_by_whole_components() {
         assert!(!file.starts_with(&path(outside)), "{outside}");
     }
 }
+
+#[test]
+fn a_percent_sign_in_an_authority_survives_as_a_uri() {
+    let path = Path::new("hdfs://[fe80::1%80]:8020/100%").unwrap();
+    assert_eq!(path.to_uri(), "hdfs://[fe80::1%80]:8020/100%25");
+    assert_eq!(Path::from_uri(&path.to_uri()).unwrap(), path);
+}

@@ -51,6 +51,13 @@ impl Index {
         {
             return Err(corrupt("the index does not match its checksum"));
         }
+        if entries
+            .iter()
+            .step_by(8)
+            .any(|first| first.cast_signed() < 0)
+        {
+            return Err(corrupt("the index holds a negative number"));
+        }
         let segment = |numbers: &[[u8; 8]; 3]| {
             let [start, raw_len, stored_len] = numbers.map(u64::from_be_bytes);
             Segment {

@@ -112,3 +112,17 @@ fn we_write_the_same_bytes_as_hadoop() {
     assert_eq!(fs::read(path).unwrap(), fixture("spill-none/file.out"));
     assert_eq!(index.to_bytes(), fixture("spill-none/file.out.index"));
 }
+
+#[test]
+fn an_index_with_a_negative_number_is_refused() {
+    let segment = howdah_shuffle::Segment {
+        start: u64::MAX,
+        raw_len: 2,
+        stored_len: 6,
+    };
+    let bytes = Index {
+        segments: vec![segment],
+    }
+    .to_bytes();
+    assert!(Index::from_bytes(&bytes).is_err());
+}

@@ -7,7 +7,7 @@ mod group;
 mod pipe;
 mod program;
 mod pump;
-mod stderr;
+pub(crate) mod stderr;
 pub(crate) mod words;
 
 use std::fmt::Write;

@@ -10,7 +10,7 @@ const TAIL_LINE_BYTES: usize = 500;
 
 /// One line of stderr.
 #[derive(Debug, PartialEq)]
-pub(super) enum Line<'a> {
+pub(crate) enum Line<'a> {
     Counter {
         group: &'a str,
         name: &'a str,
@@ -46,14 +46,14 @@ impl<'a> Line<'a> {
 }
 
 /// Cuts stderr into lines and remembers the last few messages, in bounded memory.
-pub(super) struct Stderr<'a> {
+pub(crate) struct Stderr<'a> {
     reporter_prefix: &'a str,
     line: Vec<u8>,
     tail: VecDeque<String>,
 }
 
 impl<'a> Stderr<'a> {
-    pub(super) fn new(reporter_prefix: &'a str) -> Stderr<'a> {
+    pub(crate) fn new(reporter_prefix: &'a str) -> Stderr<'a> {
         Stderr {
             reporter_prefix,
             line: Vec::new(),
@@ -62,7 +62,7 @@ impl<'a> Stderr<'a> {
     }
 
     /// Calls `each` with every line that `bytes` completes.
-    pub(super) fn push(&mut self, bytes: &[u8], mut each: impl FnMut(Line)) {
+    pub(crate) fn push(&mut self, bytes: &[u8], mut each: impl FnMut(Line)) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.line.extend_from_slice(piece);
             if piece.ends_with(b"\n") || self.line.len() >= MAX_LINE {
@@ -72,7 +72,7 @@ impl<'a> Stderr<'a> {
     }
 
     /// Calls `each` with the unfinished line, if there is one.
-    pub(super) fn flush(&mut self, mut each: impl FnMut(Line)) {
+    pub(crate) fn flush(&mut self, mut each: impl FnMut(Line)) {
         if self.line.is_empty() {
             return;
         }
@@ -88,7 +88,7 @@ impl<'a> Stderr<'a> {
         self.line.clear();
     }
 
-    pub(super) fn into_tail(self) -> Vec<String> {
+    pub(crate) fn into_tail(self) -> Vec<String> {
         self.tail.into()
     }
 }

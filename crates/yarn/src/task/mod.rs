@@ -3,7 +3,7 @@
 mod fetch;
 mod host;
 mod setup;
-mod umbilical;
+pub(crate) mod umbilical;
 mod usage;
 
 use std::env;

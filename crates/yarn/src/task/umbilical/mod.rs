@@ -1,6 +1,8 @@
 //! `TaskUmbilicalProtocol`: a task's line to its application master.
 
 mod counters;
+#[cfg(feature = "fuzz")]
+pub(crate) mod fuzz;
 mod messages;
 mod transport;
 mod wire;

@@ -143,7 +143,7 @@ fn invocation(id: &AttemptId, request: Request) -> Vec<u8> {
     out.i32(arguments.count).raw(&arguments.out.0).finish()
 }
 
-fn unwrap_object(reply: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn unwrap_object(reply: &[u8]) -> Result<Vec<u8>> {
     let mut input = Reader(reply);
     let is_null = match input.short_string()? {
         "void" => true,
