@@ -7,6 +7,8 @@
 
 pub mod cluster;
 pub mod gate;
+#[cfg(doctest)]
+mod manual;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

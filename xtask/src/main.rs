@@ -2,6 +2,7 @@
 
 mod bench;
 mod cluster;
+mod fuzz;
 mod hadoop;
 mod process;
 mod settings;
@@ -29,6 +30,8 @@ enum Task {
     },
     /// Race howdah against its peers, and run the Criterion benchmarks
     Bench(bench::Args),
+    /// Fuzz every parser, guided by coverage
+    Fuzz(fuzz::Args),
     /// Write docs/settings.md from the code
     Settings,
     /// Check the dependencies between crates, and that every test and benchmark is declared
@@ -41,6 +44,7 @@ fn main() -> Result<ExitCode> {
         Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests { options, args } => suite::cluster(&args, &options)?,
         Task::Bench(args) => bench::run(&args)?,
+        Task::Fuzz(args) => fuzz::run(&args)?,
         Task::Settings => settings::run()?,
         Task::Tidy => tidy::run()?,
     }

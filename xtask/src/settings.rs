@@ -13,7 +13,7 @@ const TABLE: &str = "crates/job/src/known_keys/settings.tsv";
 const HADOOP_KEYS: &str = "crates/job/src/known_keys/hadoop-keys.txt";
 
 /// Sources that name keys without reading them.
-const NOT_READERS: [&str; 2] = ["renamed_keys.rs", "conf/check.rs"];
+const NOT_READERS: [&str; 3] = ["fuzz.rs", "renamed_keys.rs", "conf/check.rs"];
 
 const INTRODUCTION: &str = "\
 # Settings

@@ -1,9 +1,8 @@
-//! `howdah tokens`.
+//! `howdah tokens`. The example in `docs/security.md` covers a delegation token.
 
 mod support;
 
 use howdah_security::{Credentials, Token, TokenFileFormat};
-use howdah_writable::vint;
 use support::Sandbox;
 
 const FIXTURES: &str = concat!(
@@ -42,39 +41,6 @@ fn lists_both_of_hadoops_formats_alike_without_secrets() {
         !listing.contains("not-a-secret") && !listing.contains("fake-identifier"),
         "{listing}"
     );
-}
-
-#[test]
-fn decodes_a_delegation_token() {
-    let mut identifier = b"\x00\x05alice\x04yarn\x00".to_vec();
-    for number in [1_700_000_000_000, 1_700_604_800_000, 42, 7] {
-        vint::write(&mut identifier, number);
-    }
-    let mut credentials = Credentials::new();
-    credentials.add_token(
-        "main",
-        Token::new(
-            identifier,
-            "password",
-            "HDFS_DELEGATION_TOKEN",
-            "ha-hdfs:main",
-        ),
-    );
-    let expected = "\
-Tokens: 1
-  main
-    Kind             HDFS_DELEGATION_TOKEN
-    Service          ha-hdfs:main
-    Tracking id      bf972a583c8fe315201025a65664932d
-    Owner            alice
-    Renewer          yarn
-    Issued           2023-11-14T22:13:20Z
-    Renewable until  2023-11-21T22:13:20Z
-    Sequence number  42
-    Master key       7
-Secret keys: 0
-";
-    assert_eq!(show(&credentials), expected);
 }
 
 #[test]

@@ -1,0 +1,8 @@
+//! The manual's Rust, as doctests. `docs/writing-jobs.md` is the guide of the `howdah` crate, and
+//! is tested there.
+
+#[doc = include_str!("../../docs/crates.md")]
+mod crates {}
+
+#[doc = include_str!("../../docs/security.md")]
+mod security {}
