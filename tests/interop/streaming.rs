@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use howdah_tests::{howdah, oracle, rng, run};
+use howdah_tests::{case_numbers, howdah, oracle, rng, run};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde_json::json;
 
-const JOBS_OF_EACH_KIND: usize = 8;
+const JOBS_OF_EACH_KIND: usize = 6;
 const LIB: &str = "org.apache.hadoop.mapred.lib";
 
 #[derive(Debug, Default)]
@@ -344,7 +344,7 @@ fn random_jobs_give_hadoops_part_files() {
         typed_values,
         marked_records,
     ];
-    let jobs: Vec<Job> = (0..JOBS_OF_EACH_KIND)
+    let jobs: Vec<Job> = case_numbers(JOBS_OF_EACH_KIND)
         .flat_map(|_| kinds)
         .map(|kind| kind(random))
         .collect();

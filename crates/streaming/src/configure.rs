@@ -61,7 +61,8 @@ impl Options {
                 .ok_or_else(|| {
                     Error::Usage(format!("-cmdenv needs NAME=VALUE, not `{variable}`"))
                 })?;
-            job.set(&format!("{}{name}", settings::VARIABLE_PREFIX), value);
+            let setting = format!("{}{name}", settings::VARIABLE_PREFIX);
+            job.conf_mut().set_from(&setting, value, "-cmdenv");
         }
         self.set_input(job)?;
         self.set_output(job)?;
@@ -135,7 +136,9 @@ impl Options {
                     "-numReduceTasks needs a whole number, not `{count}`"
                 ))
             };
-            job.set_reduces(count.parse().map_err(refuse)?);
+            let count: u32 = count.parse().map_err(refuse)?;
+            job.conf_mut()
+                .set_from(keys::REDUCES, count, "-numReduceTasks");
         }
         self.set_step(job, "-mapper", &MAPPER, classes::MAPPERS)?;
         self.set_step(job, "-combiner", &COMBINER, classes::COMBINERS)?;
@@ -159,28 +162,39 @@ impl Options {
         let is_class = classes::find(table, text).is_some() || classes::looks_like_class(text);
         let is_file = LocalPath::new(text).is_file() || shipping::is_shipped(job, text.as_ref())?;
         let class = match classes::name(table, Step::Aggregate) {
-            Some(aggregate) if text.eq_ignore_ascii_case("aggregate") => Some(aggregate),
-            _ if is_class && !is_file => Some(text.to_owned()),
+            Some(aggregate) if text.eq_ignore_ascii_case("aggregate") => aggregate,
+            _ if is_class && !is_file => text.to_owned(),
             _ => {
                 let command = self.prepare_command(job, option, text)?;
-                job.set(role.command, settings::encode_command(&command));
-                classes::name(table, Step::Command)
+                job.conf_mut()
+                    .set_from(role.command, settings::encode_command(&command), option);
+                if let Some(class) = classes::name(table, Step::Command) {
+                    job.set(role.class, class);
+                }
+                return Ok(());
             }
         };
-        if let Some(class) = class {
-            job.conf_mut().set_from(role.class, class, option);
-        }
+        job.conf_mut().set_from(role.class, class, option);
         Ok(())
     }
 
     /// Ships the files that `command` names, and gives the command as a task should run it.
     fn prepare_command(&self, job: &mut Job, option: &str, command: &str) -> Result<String> {
+        // A file's name is one word, even if it has spaces.
+        let is_one_file = LocalPath::new(command).is_file();
+        let program = match is_one_file {
+            true => command,
+            false => command.split(' ').next().unwrap_or(command),
+        };
         // A program that `-file` ships is in the task's directory, wherever it is here.
-        let program = command.split(' ').next().unwrap_or(command);
         let directories = program
             .rfind('/')
             .filter(|_| self.values("-file").any(|file| file == program));
         let command = &command[directories.map_or(0, |slash| slash + 1)..];
+        let command = &match is_one_file {
+            true => words::quote(command),
+            false => command.to_owned(),
+        };
         let words = words::split(command)
             .map_err(|problem| Error::Usage(format!("{option} `{command}`: {problem}")))?;
         shipping::ship_named_files(job, &words)?;

@@ -193,7 +193,9 @@ fn unexpected(word: &str) -> Error {
     Error::Usage(if word.starts_with('-') || !advice.is_empty() {
         format!("unknown option `{word}`{advice}")
     } else {
-        format!("unexpected argument `{word}`; a command with arguments goes in quotes")
+        format!(
+            "unexpected argument `{word}`; a command with arguments goes in quotes, and the names after -files take commas between them"
+        )
     })
 }
 

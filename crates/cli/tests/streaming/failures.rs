@@ -17,6 +17,13 @@ fn a_script_that_cannot_start_is_explained() {
         ),
         ("#!/bin/sh\r\ncat\r\n", "job", "ends in CRLF"),
         ("cat\r\n", "sh job", "ends in CRLF"),
+        ("cat |\r\n  cat\r\n", "sh job", "line 1 of job ends in CRLF"),
+        (
+            "#!/bin/sh\ncat |\r\n  cat\n",
+            "job",
+            "line 2 of job ends in CRLF",
+        ),
+        ("\u{feff}cat | cat\n", "sh job", "byte-order mark"),
         ("\u{feff}#!/bin/sh\ncat\n", "job", "byte-order mark"),
         ("", "no-such-program", "ship it with -files"),
         ("", "cat | sort", "sh -c"),

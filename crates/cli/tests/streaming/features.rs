@@ -131,6 +131,19 @@ fn files_named_by_relative_paths_are_shipped_and_left_untouched() {
 }
 
 #[test]
+fn a_command_that_is_a_file_name_is_one_word() {
+    let script = "Bob's job/first step.sh";
+    for shipping in [&[][..], &["-file", script]] {
+        let sandbox = with_input("x\n");
+        sandbox.write(script, "tr x y\n");
+        assert_eq!(
+            output(&sandbox, &[shipping, &["-mapper", script]].concat()),
+            "y\t\n"
+        );
+    }
+}
+
+#[test]
 fn a_python_script_imports_what_was_shipped_with_it() {
     let sandbox = with_input("x\n");
     sandbox.write("helper.py", "NAME = 'module'\n");

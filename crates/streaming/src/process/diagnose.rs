@@ -8,17 +8,42 @@ use std::process::ExitStatus;
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 const SHELL_OPERATORS: [&str; 10] = ["|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "&"];
+/// How much of a script is looked at.
+const HEAD_BYTES: u64 = 16 << 10;
 const MISSING_FILE: [&str; 2] = ["No such file or directory", "No module named"];
 
+fn head(script: &Path) -> Option<Vec<u8>> {
+    let mut head = Vec::new();
+    let file = File::open(script).ok()?;
+    file.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+    Some(head)
+}
+
 fn first_line(script: &Path) -> Option<Vec<u8>> {
-    let mut line = Vec::new();
-    File::open(script)
-        .ok()?
-        .take(256)
-        .read_to_end(&mut line)
-        .ok()?;
+    let mut line = head(script)?;
     line.truncate(memchr::memchr(b'\n', &line).unwrap_or(line.len()));
     Some(line)
+}
+
+/// Says what a shell would misread in `script`. It would not say so itself: it takes a byte-order
+/// mark or a CR for part of a word, and a pipeline can then succeed with the wrong output.
+pub(super) fn misread_by_shell(script: &Path) -> Option<String> {
+    byte_order_mark(script).or_else(|| {
+        let text = head(script).filter(|text| !text.contains(&0))?;
+        let mut lines = text.split(|&byte| byte == b'\n');
+        let number = lines.position(|line| line.ends_with(b"\r"))? + 1;
+        Some(format!(
+            "line {number} of {} ends in CRLF, as on Windows; save it with LF line endings",
+            name(script)
+        ))
+    })
+}
+
+/// Whether the `#!` line of `script` names a shell.
+pub(super) fn names_shell(script: &Path) -> bool {
+    let line = first_line(script).unwrap_or_default();
+    let mut words = line.split(|byte| b"/ \t\r".contains(byte));
+    line.starts_with(b"#!") && words.any(|word| SHELLS.iter().any(|shell| shell.as_bytes() == word))
 }
 
 /// Says so if the system cannot see the `#!` line of `script` for a byte-order mark.

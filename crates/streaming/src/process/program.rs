@@ -32,10 +32,17 @@ impl Launch<'_> {
                  install it, or ship it with -files"
             )
         })?;
+        let shell_script = match diagnose::shell_script(self.words) {
+            Some(script) => Some(self.directory.join(script)),
+            None => diagnose::names_shell(&program).then(|| program.clone()),
+        };
+        if let Some(reason) = shell_script.as_deref().and_then(diagnose::misread_by_shell) {
+            return Err(reason);
+        }
         let spawned = match self.spawn_with(&[program.as_os_str()]) {
             // Like a shell, and like Java, take a file with no `#!` line for a shell script.
             Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
-                if let Some(reason) = diagnose::byte_order_mark(&program) {
+                if let Some(reason) = diagnose::misread_by_shell(&program) {
                     return Err(reason);
                 }
                 self.spawn_with(&["/bin/sh".as_ref(), program.as_os_str()])

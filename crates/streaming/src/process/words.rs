@@ -31,6 +31,14 @@ pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
     }
 }
 
+/// The command that is this one word.
+pub(crate) fn quote(word: &str) -> String {
+    match split(word) {
+        Ok(words) if words == [word] => word.to_owned(),
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::split;
