@@ -5,6 +5,7 @@
 //! where they are. A test draws cases from [`rng`], has Hadoop answer them all in one [`oracle`]
 //! call, and compares.
 
+pub mod browser;
 pub mod cluster;
 pub mod gate;
 #[cfg(doctest)]

@@ -32,6 +32,8 @@ enum Task {
     Bench(bench::Args),
     /// Fuzz every parser, guided by coverage
     Fuzz(fuzz::Args),
+    /// Test the job page in headless Chromium
+    Page,
     /// Write docs/settings.md from the code
     Settings,
     /// Check the dependencies between crates, and that every test and benchmark is declared
@@ -45,6 +47,7 @@ fn main() -> Result<ExitCode> {
         Task::ClusterTests { options, args } => suite::cluster(&args, &options)?,
         Task::Bench(args) => bench::run(&args)?,
         Task::Fuzz(args) => fuzz::run(&args)?,
+        Task::Page => suite::page()?,
         Task::Settings => settings::run()?,
         Task::Tidy => tidy::run()?,
     }

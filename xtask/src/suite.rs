@@ -1,4 +1,4 @@
-//! The suites in `tests/` that need Hadoop. Each file `tests/SUITE/AREA.rs` is the target `SUITE_AREA`.
+//! The suites in `tests/` that need Hadoop or a browser. Each file `tests/SUITE/AREA.rs` is the target `SUITE_AREA`.
 
 use std::env;
 use std::path::PathBuf;
@@ -51,6 +51,22 @@ pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
         };
     }
     process::run(&mut cluster)
+}
+
+pub(crate) fn page() -> Result<()> {
+    let target = [
+        "--workspace",
+        "--features=howdah-tests/browser",
+        "--test=page_browser",
+    ];
+    process::run(cargo().arg("build").args(target).arg("--bin=howdah"))?;
+    let howdah = process::target_dir()?.join("debug/howdah");
+    process::run(
+        cargo()
+            .arg("test")
+            .args(target)
+            .env("HOWDAH_TEST_EXECUTABLE", howdah),
+    )
 }
 
 /// Fetches and builds all that the tests need, and returns a command that runs them with no network.

@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "howdah-formats",
     "howdah-shuffle",
     "howdah-job",
+    "howdah-history",
     "howdah-task",
     "howdah-runner",
     "howdah-streaming",
@@ -39,6 +40,7 @@ const MUST_NOT_USE: &[(&str, &str)] = &[
 /// What a crate must not bring in, even by way of another, with its default features.
 const MUST_NOT_BRING: &[(&str, &[&str])] = &[
     ("howdah-job", &["howdah-shuffle"]),
+    ("howdah-history", &["howdah-shuffle"]),
     ("howdah-streaming", &["howdah-runner"]),
     ("howdah-rpc", &["howdah-shuffle"]),
     ("howdah-hdfs", &["howdah-shuffle"]),

@@ -60,5 +60,5 @@ pub use running::RunningJob;
 pub use secrets::{restore_secrets, withhold_secrets};
 pub use spelling::did_you_mean;
 pub use staged::StagedJob;
-pub use status::{JobState, JobStatus, ResourceUsage, TaskFailure};
+pub use status::{JobState, JobStatus, ResourceUsage, TaskFailure, TaskReport};
 pub use walk::list_tree;

@@ -9,7 +9,10 @@ use howdah_conf::Configuration;
 use howdah_fs::Path;
 use howdah_security::Acl;
 
-use crate::{AttemptId, ClientContext, Counters, JobId, JobStatus, Result, StagedJob, TaskFailure};
+use crate::{
+    AttemptId, ClientContext, Counters, JobId, JobStatus, Result, StagedJob, TaskFailure,
+    TaskReport,
+};
 
 /// One way to run jobs, chosen by `mapreduce.framework.name`.
 pub trait ClientProtocolProvider: Send + Sync {
@@ -86,6 +89,11 @@ pub trait ClientProtocol: Send + Sync {
 
     /// The job's failed attempts in the order they failed, without the first `skip`.
     fn task_failures(&self, id: &JobId, skip: usize) -> Result<Vec<TaskFailure>>;
+
+    /// The job's tasks, if the implementation keeps a report on each. By default it keeps none.
+    fn task_reports(&self, id: &JobId) -> Result<Vec<TaskReport>> {
+        self.status(id).map(|_| Vec::new())
+    }
 
     /// Asks the job to stop, and does not wait for it. A complete job is left as it is.
     fn kill(&self, id: &JobId) -> Result<()>;

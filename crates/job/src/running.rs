@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::time::Duration;
 
-use crate::{AttemptId, Cluster, Counters, Error, JobId, JobState, JobStatus, Result, TaskFailure};
+use crate::{
+    AttemptId, Cluster, Counters, Error, JobId, JobState, JobStatus, Result, TaskFailure,
+    TaskReport,
+};
 
 /// A job that was submitted. Dropping the handle does not stop it.
 #[derive(Clone, Debug)]
@@ -35,6 +38,11 @@ impl RunningJob {
     /// Its failed attempts in the order they failed, without the first `skip`.
     pub fn task_failures(&self, skip: usize) -> Result<Vec<TaskFailure>> {
         self.cluster.protocol.task_failures(&self.id, skip)
+    }
+
+    /// Its tasks, if the cluster keeps a report on each.
+    pub fn task_reports(&self) -> Result<Vec<TaskReport>> {
+        self.cluster.protocol.task_reports(&self.id)
     }
 
     /// Writes the logs of one attempt, or else those of whatever coordinated the job.

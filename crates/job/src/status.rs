@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use crate::{AttemptId, JobId};
+use crate::{AttemptId, Counters, JobId, TaskId};
 
 /// Where a job is in its life. It prints as in Hadoop: `RUNNING`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,35 @@ pub struct ResourceUsage {
     pub reserved_memory: u64,
     /// Memory that it needs, in MiB.
     pub needed_memory: u64,
+}
+
+/// One task of a job. A provider starts from [`TaskReport::new`] and fills in what it knows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TaskReport {
+    /// The task.
+    pub id: TaskId,
+    /// Where it is in its life, which has the stages of a job's.
+    pub state: JobState,
+    /// When its first attempt began.
+    pub started: Option<SystemTime>,
+    /// When it ended.
+    pub finished: Option<SystemTime>,
+    /// The counters of its best attempt.
+    pub counters: Counters,
+}
+
+impl TaskReport {
+    /// A task about which nothing else is known.
+    pub fn new(id: TaskId, state: JobState) -> Self {
+        Self {
+            id,
+            state,
+            started: None,
+            finished: None,
+            counters: Counters::new(),
+        }
+    }
 }
 
 /// An attempt that failed. On a cluster the job may go on and try the task again.

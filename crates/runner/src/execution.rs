@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use howdah_conf::Configuration;
 use howdah_formats::Committer;
+use howdah_history::Store;
 use howdah_job::{ClientContext, JobState, JobStatus, StagedJob, keys};
 use howdah_splits::SplitFile;
 use howdah_task::{Host, Registry, Result, TaskJob, catch_panic};
@@ -46,15 +47,16 @@ impl Execution {
         })
     }
 
-    pub(crate) fn start(mut self) -> howdah_job::Result<Arc<LiveJob>> {
+    pub(crate) fn start(mut self, history: Option<&Store>) -> howdah_job::Result<Arc<LiveJob>> {
         let job = self.job.clone();
+        let recorder = history.and_then(|store| job.record_in(store, &self.context.conf));
         let thread = std::thread::Builder::new()
             .name("howdah-job".to_owned())
             .spawn(move || {
                 let outcome = catch_panic(|| self.run());
                 // Whoever is woken may exit the process at once, so all is removed first.
                 drop(self.staging);
-                self.job.end(outcome);
+                self.job.end(outcome, recorder);
             });
         thread.map_err(|error| {
             howdah_job::Error::provider(format!("cannot start the job's thread: {error}"))
@@ -73,12 +75,7 @@ impl Execution {
         let directory = PrivateDir::new(&context.conf, &staged.id.to_string())?;
         let cache = LocalCache::localize(context, &directory.path().join("cache"), &job.stop)?;
         let context = context.with_conf(context.conf.clone());
-        let host = Arc::new(LocalHost::new(
-            directory.path(),
-            cache,
-            &context.conf,
-            &job.stop,
-        ));
+        let host = Arc::new(LocalHost::new(directory.path(), cache, &context.conf, job));
 
         let splits = SplitFile::open(
             &*context.file_systems.get(&staged.directory)?,

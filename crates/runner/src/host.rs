@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use howdah_conf::Configuration;
@@ -15,6 +15,7 @@ use crate::cache::LocalCache;
 use crate::error::IoContext;
 use crate::private::create_dir_all;
 use crate::provider::lock;
+use crate::state::LiveJob;
 
 const CONF_FILE: &str = "job.xml";
 
@@ -24,7 +25,7 @@ pub(crate) struct LocalHost {
     cache: LocalCache,
     /// The job's settings with the cache's local paths, until they have been written out.
     unwritten_conf: Mutex<Option<Configuration>>,
-    stop: Arc<AtomicBool>,
+    job: Arc<LiveJob>,
 }
 
 impl LocalHost {
@@ -32,14 +33,14 @@ impl LocalHost {
         directory: &Path,
         cache: LocalCache,
         conf: &Configuration,
-        stop: &Arc<AtomicBool>,
+        job: &Arc<LiveJob>,
     ) -> Self {
         let unwritten_conf = Mutex::new(Some(conf.clone()));
         Self {
             directory: directory.to_owned(),
             cache,
             unwritten_conf,
-            stop: stop.clone(),
+            job: job.clone(),
         }
     }
 
@@ -57,7 +58,7 @@ impl LocalHost {
 
 impl Host for LocalHost {
     fn is_cancelled(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
+        self.job.stop.load(Ordering::Relaxed)
     }
 
     fn spill_dir(&self) -> Result<PathBuf> {
@@ -74,6 +75,10 @@ impl Host for LocalHost {
             symlink(self.conf_file()?, &link).context("create", &link)?;
         }
         Ok(directory)
+    }
+
+    fn log(&self, attempt: &AttemptId, line: &str) {
+        self.job.progress.journal.log(attempt.task(), line);
     }
 
     /// Each task has one attempt, so there is no rival to wait for.

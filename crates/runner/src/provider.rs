@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use howdah_fs::Path;
+use howdah_history::{JobRecord, Recorded, Store};
 use howdah_job::{
     AttemptId, ClientContext, ClientProtocol, ClientProtocolProvider, Counters, Error, JobId,
     JobStatus, Result, StagedJob, TaskFailure, keys,
@@ -22,7 +23,8 @@ type Jobs = Arc<Mutex<BTreeMap<JobId, Weak<LiveJob>>>>;
 
 /// Runs jobs on threads of this process, under the framework name `local`.
 ///
-/// Its jobs are visible through this value and its clones only, and end with the process.
+/// Its jobs end with the process. Other processes see and kill them through their
+/// [records](howdah_history::Store).
 #[derive(Clone, Debug)]
 pub struct LocalProvider {
     registry: Arc<Registry>,
@@ -51,6 +53,7 @@ impl ClientProtocolProvider for LocalProvider {
         Ok(Arc::new(Connection {
             provider: self.clone(),
             context: context.clone(),
+            history: Store::configured(&context.conf)?,
             staging: Mutex::default(),
             submitted: Mutex::default(),
         }))
@@ -60,6 +63,7 @@ impl ClientProtocolProvider for LocalProvider {
 struct Connection {
     provider: LocalProvider,
     context: ClientContext,
+    history: Option<Store>,
     /// The directories of jobs that are being staged.
     staging: Mutex<BTreeMap<JobId, PrivateDir>>,
     /// Keeps finished jobs known for as long as their submitter can ask about them.
@@ -67,9 +71,16 @@ struct Connection {
 }
 
 impl Connection {
-    fn find(&self, id: &JobId) -> Result<Arc<LiveJob>> {
-        let job = lock(&self.provider.jobs).get(id).and_then(Weak::upgrade);
-        job.ok_or_else(|| Error::UnknownJob(id.clone()))
+    /// A job of this process.
+    fn live(&self, id: &JobId) -> Option<Arc<LiveJob>> {
+        lock(&self.provider.jobs).get(id).and_then(Weak::upgrade)
+    }
+
+    /// The store and the record of a job of any process.
+    fn recorded(&self, id: &JobId) -> Result<(&Store, JobRecord)> {
+        let unknown = || Error::UnknownJob(id.clone());
+        let store = self.history.as_ref().ok_or_else(unknown)?;
+        Ok((store, store.read(id)?.ok_or_else(unknown)?))
     }
 }
 
@@ -110,7 +121,7 @@ impl ClientProtocol for Connection {
     fn submit(&self, staged: &StagedJob) -> Result<()> {
         let staging = lock(&self.staging).remove(&staged.id);
         let execution = Execution::new(staged, staging, &self.context, &self.provider.registry)?;
-        let job = execution.start()?;
+        let job = execution.start(self.history.as_ref())?;
         let mut jobs = lock(&self.provider.jobs);
         jobs.retain(|_, job| job.strong_count() > 0);
         jobs.insert(staged.id.clone(), Arc::downgrade(&job));
@@ -127,7 +138,11 @@ impl ClientProtocol for Connection {
     }
 
     fn wait(&self, id: &JobId, timeout: Duration) -> Result<JobStatus> {
-        Ok(self.find(id)?.wait(timeout))
+        if let Some(job) = self.live(id) {
+            return Ok(job.wait(timeout));
+        }
+        std::thread::sleep(timeout);
+        Ok(self.recorded(id)?.1.summary.status())
     }
 
     fn poll_interval(&self) -> Duration {
@@ -135,7 +150,10 @@ impl ClientProtocol for Connection {
     }
 
     fn counters(&self, id: &JobId) -> Result<Option<Counters>> {
-        Ok(Some(self.find(id)?.progress.counters()))
+        Ok(Some(match self.live(id) {
+            Some(job) => job.progress.counters(),
+            None => self.recorded(id)?.1.summary.counters(),
+        }))
     }
 
     fn task_failures(&self, id: &JobId, skip: usize) -> Result<Vec<TaskFailure>> {
@@ -154,7 +172,10 @@ impl ClientProtocol for Connection {
     }
 
     fn kill(&self, id: &JobId) -> Result<()> {
-        self.find(id)?.kill();
+        match self.live(id) {
+            Some(job) => job.kill(),
+            None => self.recorded(id)?.0.request_kill(id)?,
+        }
         Ok(())
     }
 
@@ -163,14 +184,20 @@ impl ClientProtocol for Connection {
             .values()
             .filter_map(Weak::upgrade)
             .collect();
-        Ok(jobs.iter().map(|job| job.wait(Duration::ZERO)).collect())
+        let live: Vec<_> = jobs.iter().map(|job| job.wait(Duration::ZERO)).collect();
+        let records = self.history.iter().flat_map(Store::records);
+        let mut all: Vec<_> = records.map(|record| record.summary.status()).collect();
+        all.retain(|recorded| live.iter().all(|job| job.id != recorded.id));
+        all.extend(live);
+        Ok(all)
     }
 
-    fn logs(&self, id: &JobId, _: Option<&AttemptId>, _: &mut dyn Write) -> Result<()> {
-        self.find(id)?;
-        Err(Error::provider(
-            "a local job keeps no logs; they go to its process's standard error",
-        ))
+    fn logs(&self, id: &JobId, attempt: Option<&AttemptId>, out: &mut dyn Write) -> Result<()> {
+        let record = match self.live(id) {
+            Some(job) => job.record().with_settings(&self.context.conf),
+            None => self.recorded(id)?.1,
+        };
+        record.write_log(attempt, out).map_err(Error::provider)
     }
 }
 

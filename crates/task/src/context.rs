@@ -132,6 +132,13 @@ impl TaskContext {
         self.update(|report| report.status = status.into());
     }
 
+    /// Adds a line to the attempt's log. It goes to `tracing`, with the target `stderr`, and is
+    /// kept for the job's page and for `howdah job -logs`.
+    pub fn log(&self, line: &str) {
+        tracing::info!(target: "stderr", "{line}");
+        self.job.host.log(&self.attempt, line);
+    }
+
     /// Shows that the attempt is alive, and fails if it should stop. Reading and emitting records
     /// do this already; call it during long work that does neither.
     pub fn keep_alive(&self) -> Result {

@@ -19,6 +19,9 @@ pub trait Host: Send + Sync {
     /// Asked for at most once per attempt, and only if it is needed.
     fn task_dir(&self, attempt: &AttemptId) -> Result<PathBuf>;
 
+    /// Takes a line for the attempt's log, if the host keeps one apart from standard error.
+    fn log(&self, _attempt: &AttemptId, _line: &str) {}
+
     /// Waits until `attempt`, which has written output, is the one that may commit it.
     fn await_commit_permission(&self, attempt: &AttemptId) -> Result;
 }

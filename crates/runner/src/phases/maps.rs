@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::AcqRel};
 
+use howdah_history::Step;
 use howdah_job::{JobId, TaskKind};
 use howdah_shuffle::Shuffle;
 use howdah_splits::{Split, SplitFile};
@@ -52,7 +53,9 @@ pub(super) fn run(
                 }
                 Work::Piece(task, piece) => task.map(&piece, &mut worker, progress)?,
             }
+            progress.note_spills(shuffle);
         }
+        let _busy = (job.reduces() > 0).then(|| progress.journal.begin(Step::Sort, None, None));
         worker.finish()
     })?;
 
@@ -115,6 +118,9 @@ impl SharedTask {
 
     /// Maps one piece. Whoever finishes the last one commits the task.
     fn map(&self, piece: &Split, worker: &mut MapWorker, progress: &Progress) -> Result {
+        let task = self.context.attempt().task().index();
+        let input = split_of(&self.context).to_string();
+        let _busy = progress.journal.begin(Step::Map, Some(task), Some(input));
         progress.start(&self.context);
         worker.run(&self.context, piece, 1.0 / self.pieces as f32)?;
         if self.unfinished.fetch_sub(1, AcqRel) == 1 {

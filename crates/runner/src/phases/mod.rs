@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use howdah_conf::Configuration;
+use howdah_history::Step;
 use howdah_job::{JobId, TaskCounter, TaskKind};
 use howdah_security::SpillKey;
 use howdah_shuffle::{Budget, Shuffled};
@@ -58,6 +59,8 @@ fn run_tasks(
     };
 
     progress.begin(splits.len(), job.reduces() as usize);
+    progress.journal.set_budget(memory);
+    progress.journal.enter(Step::Map);
     let output = maps::run(job, id, splits, &shuffle, progress, crew(mappers))?;
     let mut counters = output.counters;
     if job.reduces() > 0 {
@@ -67,13 +70,17 @@ fn run_tasks(
         counters.increment(TaskCounter::ShuffledMaps, segments);
         counters.increment(TaskCounter::MergedMapOutputs, segments);
 
+        progress.journal.enter(Step::Sort);
         shuffle.cores.set_idle(cores.get() - 1);
         let shuffled = howdah_task::catch_panic(|| Ok(output.runs.settle(&shuffle)?))?;
+        progress.note_spills(&shuffle);
+        progress.journal.enter(Step::Reduce);
         run_reduces(job, id, &shuffled, progress, crew(reducers))?;
     }
     counters.increment(TaskCounter::FailedShuffle, 0);
     howdah_task::count_spills(&shuffle, &mut counters);
     progress.count(&counters);
+    progress.journal.enter(Step::Commit);
     Ok(())
 }
 
@@ -88,6 +95,7 @@ fn run_reduces(
         for partition in partitions {
             let context =
                 TaskContext::new(job, id.task(TaskKind::Reduce, partition).attempt(0), None);
+            let _busy = progress.journal.begin(Step::Reduce, Some(partition), None);
             progress.start(&context);
             howdah_task::reduce(&context, shuffled, partition)?;
             context.commit()?;

@@ -2,11 +2,17 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use howdah_history::Journal;
 use howdah_job::{Counters, TaskKind};
+use howdah_shuffle::Shuffle;
 use howdah_task::TaskContext;
 
 #[derive(Default)]
-pub(crate) struct Progress(Mutex<State>);
+pub(crate) struct Progress {
+    state: Mutex<State>,
+    /// Who did what and when, for the job's record.
+    pub(crate) journal: Journal,
+}
 
 #[derive(Default)]
 struct State {
@@ -58,11 +64,19 @@ impl Progress {
     }
 
     pub(super) fn finish(&self, context: &Arc<TaskContext>) {
-        let counters = context.report().counters;
+        let (task, counters) = (context.attempt().task(), context.report().counters);
+        if task.kind() == TaskKind::Reduce {
+            self.journal.reduced(task.index(), &counters);
+        }
         let mut state = self.state();
         state.running.retain(|other| !Arc::ptr_eq(other, context));
-        state.finished[slot(context.attempt().task().kind())] += 1;
+        state.finished[slot(task.kind())] += 1;
         state.counters.merge(&counters);
+    }
+
+    pub(super) fn note_spills(&self, shuffle: &Shuffle) {
+        let spilled = shuffle.spilled();
+        self.journal.set_spills(spilled.files, spilled.bytes);
     }
 
     pub(super) fn count(&self, counters: &Counters) {
@@ -77,7 +91,9 @@ impl Progress {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("no user code runs under this lock")
+        self.state
+            .lock()
+            .expect("no user code runs under this lock")
     }
 }
 

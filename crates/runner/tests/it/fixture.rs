@@ -20,6 +20,7 @@ impl Fixture {
         let root = tempfile::tempdir().unwrap();
         let mut conf = Configuration::with_defaults();
         conf.set("hadoop.tmp.dir", root.path().join("temp").display());
+        conf.set("howdah.history.dir", root.path().join("history").display());
         conf.set(Registry::KEY, "only");
         let context = ClientContext::new(
             conf,

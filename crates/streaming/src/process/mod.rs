@@ -139,7 +139,7 @@ impl Command {
             .map_or("the sorted map output".to_owned(), ToString::to_string);
         let _ = write!(
             message,
-            "\n  input: {input}, of which it had been given up to {} records",
+            "\n  input: {input}\n  records sent to it, not all of which it may have read: {}",
             run.records
         );
         if let Some(cause) = launch
@@ -243,7 +243,7 @@ impl Listener<'_> {
                 amount,
             } => self.context.count(group, name, amount),
             Line::Status(status) => self.context.set_status(status),
-            Line::Message(message) => tracing::info!(target: "stderr", "{message}"),
+            Line::Message(message) => self.context.log(message),
             Line::Malformed(line) => {
                 self.malformed += 1;
                 if self.malformed <= MAX_WARNINGS {

@@ -64,29 +64,28 @@ impl JobServer {
 
     pub(super) fn counters(&self) -> Result<Counters> {
         let reply: proto::CountersReply = self.rpc.call("getCounters", &self.about_job())?;
-        let mut counters = Counters::new();
-        for (group, members) in reply.value.unwrap_or_default().groups {
-            for (name, counter) in members.counters {
-                counters.add(&group, &name, counter.value);
-            }
-        }
-        Ok(counters)
+        Ok(reply.value.unwrap_or_default().into())
     }
 
     /// How many maps and how many reduces the job has.
     pub(super) fn task_counts(&self) -> Result<(u32, u32)> {
-        let count = |kind| -> Result<u32> {
-            let request = proto::TasksRequest {
-                job: self.job,
-                kind,
-            };
-            Ok(self
-                .rpc
-                .call::<proto::TasksReply>("getTaskReports", &request)?
-                .tasks
-                .len() as u32)
+        let count = |kind| {
+            self.tasks(kind)
+                .map(|reply: proto::TasksReply| reply.tasks.len() as u32)
         };
         Ok((count(proto::MAP)?, count(proto::REDUCE)?))
+    }
+
+    /// The maps and then the reduces.
+    pub(super) fn task_reports(&self) -> Result<Vec<proto::TaskReport>> {
+        let of = |kind| self.tasks::<proto::TaskReportsReply>(kind);
+        Ok([of(proto::MAP)?.tasks, of(proto::REDUCE)?.tasks].concat())
+    }
+
+    fn tasks<Reply: prost::Message + Default>(&self, kind: i32) -> Result<Reply> {
+        let job = self.job;
+        self.rpc
+            .call("getTaskReports", &proto::TasksRequest { job, kind })
     }
 
     /// The ends of attempts, without the first `skip`.

@@ -353,6 +353,13 @@ impl ClientProtocol for YarnProtocol {
         })
     }
 
+    fn task_reports(&self, id: &JobId) -> Result<Vec<howdah_job::TaskReport>> {
+        self.with_job(id, |job| {
+            job.tracker.locate(&self.yarn)?;
+            Ok(job.tracker.task_reports())
+        })
+    }
+
     fn kill(&self, id: &JobId) -> Result<()> {
         let key = "yarn.app.mapreduce.am.hard-kill-timeout-ms";
         let patience =

@@ -227,3 +227,36 @@ pub(crate) struct TasksReply {
     #[prost(message, repeated, tag = "1")]
     pub tasks: Vec<()>,
 }
+
+/// A [`TasksReply`] read in full.
+#[derive(Clone, PartialEq, Message)]
+pub(crate) struct TaskReportsReply {
+    #[prost(message, repeated, tag = "1")]
+    pub tasks: Vec<TaskReport>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(crate) struct TaskReport {
+    #[prost(message, required, tag = "1")]
+    pub id: TaskId,
+    #[prost(int32, tag = "2")]
+    pub state: i32,
+    #[prost(int64, tag = "4")]
+    pub start_time: i64,
+    #[prost(int64, tag = "5")]
+    pub finish_time: i64,
+    #[prost(message, optional, tag = "6")]
+    pub counters: Option<Counters>,
+}
+
+impl From<Counters> for howdah_job::Counters {
+    fn from(message: Counters) -> Self {
+        let mut counters = Self::new();
+        for (group, members) in message.groups {
+            for (name, counter) in members.counters {
+                counters.add(&group, &name, counter.value);
+            }
+        }
+        counters
+    }
+}

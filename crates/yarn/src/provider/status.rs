@@ -1,6 +1,6 @@
 //! A job's status, from what one server says of it.
 
-use howdah_job::{JobId, JobState, JobStatus, ResourceUsage};
+use howdah_job::{JobId, JobState, JobStatus, ResourceUsage, TaskKind, TaskReport};
 
 use super::master::PRIORITIES;
 use super::{explain, job_id, proto};
@@ -54,6 +54,27 @@ pub(super) fn of_history(id: &JobId, report: &proto::JobReport) -> JobStatus {
     status.tracking_url = Some(report.tracking_url.clone()).filter(|url| !url.is_empty());
     status.failure = failure(state, &report.diagnostics);
     status
+}
+
+pub(super) fn of_task(job: &JobId, report: proto::TaskReport) -> TaskReport {
+    const STATES: [(i32, JobState); 4] = [
+        (3, JobState::Running),
+        (4, JobState::Succeeded),
+        (5, JobState::Failed),
+        (6, JobState::Killed),
+    ];
+    let state = STATES.into_iter().find(|(code, _)| *code == report.state);
+    let kind = match report.id.kind {
+        proto::MAP => TaskKind::Map,
+        _ => TaskKind::Reduce,
+    };
+    let state = state.map_or(JobState::Prep, |(_, state)| state);
+    let mut task = TaskReport::new(job.task(kind, report.id.index), state);
+    // A master gives a task that is still waiting the time at which it was scheduled.
+    task.started = time_of(report.start_time).filter(|_| state != JobState::Prep);
+    task.finished = time_of(report.finish_time);
+    task.counters = report.counters.unwrap_or_default().into();
+    task
 }
 
 fn failure(state: JobState, diagnostics: &str) -> Option<String> {

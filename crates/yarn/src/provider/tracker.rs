@@ -207,6 +207,13 @@ impl Tracker {
         self.ask(JobServer::counters).ok()
     }
 
+    pub(super) fn task_reports(&self) -> Vec<howdah_job::TaskReport> {
+        let reports = self.ask(JobServer::task_reports).into_iter().flatten();
+        reports
+            .map(|task| status::of_task(&self.id, task))
+            .collect()
+    }
+
     /// Whether the master took the order. It then stops the tasks and records the job's history.
     pub(super) fn ask_master_to_kill(&self) -> bool {
         self.master
