@@ -42,7 +42,8 @@ pub use howdah_hdfs as hdfs;
 pub use howdah_job::{Counters, GenericOptions, Job, RunningJob};
 pub use howdah_task::{
     Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, TextReader,
-    Values, View, map_files, map_lines, map_records, map_splits, map_text, map_with, words,
+    Values, View, map_blocks, map_files, map_lines, map_records, map_splits, map_text, map_with,
+    words,
 };
 pub use howdah_writable::{Bytes, Record};
 #[cfg(feature = "yarn")]
@@ -60,7 +61,7 @@ pub use {
 pub mod prelude {
     pub use crate::{
         Bytes, Configuration, Definition, Driver, Error, Fold, Mapper, Output, Path, Record,
-        Reducer, Registry, Result, TaskContext, Values, View, map_files, map_lines, map_records,
-        map_splits, map_text, map_with, words,
+        Reducer, Registry, Result, TaskContext, Values, View, map_blocks, map_files, map_lines,
+        map_records, map_splits, map_text, map_with, words,
     };
 }

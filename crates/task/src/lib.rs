@@ -61,7 +61,7 @@ pub use registry::{Define, Registry};
 pub use settings::{MEMORY_KEY, configured_memory};
 pub use task_job::TaskJob;
 pub use typed::{
-    Mapped, Mapper, Output, Reducer, Sum, TextReader, Values, View, map_files, map_lines,
-    map_records, map_splits, map_text, map_with,
+    Mapped, Mapper, Output, Reducer, Sum, TextReader, Values, View, map_blocks, map_files,
+    map_lines, map_records, map_splits, map_text, map_with,
 };
 pub use words::{Words, words};

@@ -100,6 +100,17 @@ impl MapInput {
         }
     }
 
+    /// Several lines at once, joined by LFs, if the reader has them at hand. [`next`](Self::next)
+    /// must be called between calls: it is what reads more, and reports progress.
+    pub(crate) fn next_lines(&mut self) -> Option<&[u8]> {
+        if self.limit != u64::MAX {
+            return None;
+        }
+        let lines = self.reader.next_lines();
+        self.records += memchr::memchr_iter(b'\n', lines).count() as u64;
+        lines.strip_suffix(b"\n")
+    }
+
     fn report_progress(&mut self, progress: f32) {
         let gain =
             (progress - std::mem::replace(&mut self.reported_progress, progress)) * self.share;

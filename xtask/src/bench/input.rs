@@ -132,7 +132,7 @@ impl Input {
 }
 
 fn generate(kind: &str, bytes: u64, path: &Path) -> Result<Command> {
-    let mut command = Command::new(super::build_release("howdah-benches", "generate")?);
+    let mut command = Command::new(super::build_release("generate")?);
     command.arg(kind).arg(bytes.to_string()).arg(path);
     Ok(command)
 }

@@ -102,7 +102,7 @@ fn howdah(args: &Args) -> Result<PathBuf> {
         Some(path) => path
             .canonicalize()
             .with_context(|| format!("cannot find {}", path.display())),
-        None => build_release("howdah-cli", "howdah"),
+        None => build_release("howdah"),
     }
 }
 
@@ -170,15 +170,13 @@ fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Out
     })
 }
 
-fn build_release(package: &str, executable: &str) -> Result<PathBuf> {
-    process::run(cargo().args([
-        "build",
-        "--release",
-        "--quiet",
-        "--package",
-        package,
-        "--bin",
-        executable,
-    ]))?;
+fn build_release(executable: &str) -> Result<PathBuf> {
+    // Both are always selected, so that what they share has the same features and is built once.
+    let packages = ["--package=howdah-cli", "--package=howdah-benches"];
+    process::run(
+        cargo()
+            .args(["build", "--release", "--quiet", "--bin", executable])
+            .args(packages),
+    )?;
     Ok(process::target_dir()?.join("release").join(executable))
 }

@@ -192,7 +192,7 @@ fn howdah(mut command: Command, run: &Run) -> Result<Command> {
 }
 
 fn user_job(name: &str, run: &Run) -> Result<Command> {
-    let mut command = Command::new(super::build_release("howdah-benches", "jobs")?);
+    let mut command = Command::new(super::build_release("jobs")?);
     run.add_operands(command.arg(name));
     Ok(command)
 }

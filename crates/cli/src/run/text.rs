@@ -3,7 +3,7 @@
 use howdah::prelude::*;
 
 pub(super) fn word_count(_: &Configuration) -> Result<Definition> {
-    let words = map_lines(|line, out| words(line).try_for_each(|word| out.emit(word, 1i64)));
+    let words = map_blocks(|text, out| words(text).try_for_each(|word| out.emit(word, 1i64)));
     Ok(words.sum().sorted())
 }
 

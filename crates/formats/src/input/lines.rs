@@ -112,6 +112,24 @@ impl Lines {
         self.advance_with_checks()
     }
 
+    /// Takes the lines in the window, up to the first that needs more than a search for its LF.
+    pub(super) fn take_plain(&mut self) -> &[u8] {
+        let start = self.window.position();
+        if start == 0 || !matches!(self.settings.delimiter, Delimiter::Newline) {
+            return &[];
+        }
+        let room = self
+            .stop
+            .saturating_sub(start)
+            .min(self.plain_below.saturating_sub(1) as u64);
+        let unread = self.window.unread();
+        let text = &unread[..unread.len().min(room as usize)];
+        let text = &text[..memchr::memchr(b'\r', text).unwrap_or(text.len())];
+        let length = memchr::memrchr(b'\n', text).map_or(0, |last| last + 1);
+        self.offset = start.wrapping_add(self.key_shift);
+        self.window.take(length)
+    }
+
     /// The record that the last call of `advance` moved to.
     #[inline(always)]
     pub(super) fn record(&self) -> &[u8] {

@@ -71,7 +71,13 @@ pub trait RecordReader: Send {
     /// The next record, borrowed until the next call. The reader is of no more use after an error.
     fn next(&mut self) -> Result<Option<RawRecord<'_>>>;
 
-    /// Where the last record came from.
+    /// Several values at once, each followed by an LF and holding none, if the next records are
+    /// plain lines. Otherwise nothing is read, and [`next`](Self::next) has the next record.
+    fn next_lines(&mut self) -> &[u8] {
+        &[]
+    }
+
+    /// Where the last record came from, or the first of the last lines.
     fn position(&self) -> Position;
 
     /// How much of the split has been read, from 0 to 1.

@@ -267,6 +267,14 @@ impl<K: Keys> RecordReader for TextReader<K> {
         Ok(Some(self.keys.record(self.lines.offset(), line)))
     }
 
+    fn next_lines(&mut self) -> &[u8] {
+        // The other readers' values are not the bare lines.
+        match K::TYPE == DataType::LONG && !K::KEEPS_ENDING {
+            true => self.lines.take_plain(),
+            false => &[],
+        }
+    }
+
     fn position(&self) -> Position {
         self.source.position(self.lines.offset())
     }

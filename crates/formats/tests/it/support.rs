@@ -72,7 +72,25 @@ impl Fixture {
             }
             assert!(reader.next()?.is_none(), "the end is final");
         }
+        let values = records.iter().map(|(_, value)| value);
+        assert!(
+            self.read_in_blocks(format, splits)?.iter().eq(values),
+            "blocks hold other lines"
+        );
         Ok(records)
+    }
+
+    fn read_in_blocks(&self, format: &dyn InputFormat, splits: &[Split]) -> Result<Vec<Vec<u8>>> {
+        let mut values = Vec::new();
+        for split in splits {
+            let mut reader = format.open(&self.context, split)?;
+            while let Some((_, value)) = reader.next()? {
+                values.push(value.to_vec());
+                let lines = reader.next_lines().split_inclusive(|&byte| byte == b'\n');
+                values.extend(lines.map(|line| line.strip_suffix(b"\n").unwrap().to_vec()));
+            }
+        }
+        Ok(values)
     }
 
     pub(crate) fn read_all(&self, format: &dyn InputFormat) -> Result<Vec<Record>> {

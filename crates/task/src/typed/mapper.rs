@@ -49,6 +49,28 @@ pub fn map_text<K: Datum, V: Datum>(
     map_values::<String, K, V>(map)
 }
 
+/// Like [`map_lines`], but gives `map` any number of lines at a time, joined by LFs. It is faster
+/// where the ends of lines matter little, as in a search or a count of words. An error is placed at
+/// the first of the lines.
+pub fn map_blocks<K: Datum, V: Datum>(
+    map: impl Fn(&[u8], &mut Output<K, V>) -> Result + Send + Sync + 'static,
+) -> Mapped<K, V> {
+    Mapped::new(Loop(
+        Sharing::StatelessOnValues,
+        move |_: &TaskContext, input: &mut MapInput, emitter: &mut Emitter| {
+            let mut values = Column::<Vec<u8>>::new("values", input.types().1)?;
+            let mut out = Output::new(emitter);
+            while let Some((_, line)) = input.next()? {
+                map(values.view(line)?, &mut out)?;
+                if let Some(lines) = input.next_lines() {
+                    map(lines, &mut out)?;
+                }
+            }
+            Ok(())
+        },
+    ))
+}
+
 fn map_values<InValue: Datum, K: Datum, V: Datum>(
     map: impl Fn(View<'_, InValue>, &mut Output<K, V>) -> Result + Send + Sync + 'static,
 ) -> Mapped<K, V> {

@@ -11,7 +11,7 @@ use howdah_writable::Datum;
 
 pub use builder::Mapped;
 pub use fold::Sum;
-pub use mapper::{Mapper, map_lines, map_records, map_text, map_with};
+pub use mapper::{Mapper, map_blocks, map_lines, map_records, map_text, map_with};
 pub use output::Output;
 pub use reader::{TextReader, map_files, map_splits};
 pub use reducer::{Reducer, Values};
