@@ -21,13 +21,16 @@
 //! [`Registry`] and calls [`main_with`], whose [`Driver`] runs them. A [`Program`] does the same
 //! with back ends of your own, or from inside a test or a server.
 //!
-//! Each module is a crate that can also be used alone: [`conf`] is `howdah-conf`, and so on.
+//! The [`guide`] goes on from here, and [`testing`] runs a job in a unit test.
+//!
+//! Each other module is a crate that can also be used alone: [`conf`] is `howdah-conf`, and so on.
 
 #![allow(clippy::needless_doctest_main)]
 
 mod back_ends;
 mod console;
 mod driver;
+mod inputs;
 mod program;
 mod read;
 mod report;
@@ -41,13 +44,14 @@ pub use howdah_fs::Path;
 pub use howdah_hdfs as hdfs;
 pub use howdah_job::{Counters, GenericOptions, Job, RunningJob};
 pub use howdah_task::{
-    Definition, Error, Fold, Mapper, Output, Reducer, Registry, Result, TaskContext, TextReader,
-    Values, View, map_blocks, map_files, map_lines, map_records, map_splits, map_text, map_with,
-    words,
+    Definition, Error, Fold, Mapped, Mapper, Output, Reducer, Registry, Result, TaskContext,
+    TextReader, Values, View, map_blocks, map_files, map_lines, map_records, map_splits, map_text,
+    map_with, words,
 };
 pub use howdah_writable::{Bytes, Record};
 #[cfg(feature = "yarn")]
 pub use howdah_yarn as yarn;
+pub use inputs::input_paths;
 pub use program::{Program, main, main_with};
 pub use read::Records;
 pub use scratch::ScratchDir;
@@ -57,11 +61,14 @@ pub use {
     howdah_splits as splits, howdah_task as task, howdah_writable as writable,
 };
 
+#[doc = include_str!("../guide.md")]
+pub mod guide {}
+
 /// What most jobs need: `use howdah::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Bytes, Configuration, Definition, Driver, Error, Fold, Mapper, Output, Path, Record,
-        Reducer, Registry, Result, TaskContext, Values, View, map_blocks, map_files, map_lines,
-        map_records, map_splits, map_text, map_with, words,
+        Bytes, Configuration, Definition, Driver, Error, Fold, Mapped, Mapper, Output, Path,
+        Record, Reducer, Registry, Result, TaskContext, TextReader, Values, View, input_paths,
+        map_blocks, map_files, map_lines, map_records, map_splits, map_text, map_with, words,
     };
 }

@@ -143,7 +143,7 @@ impl Program {
 
     /// Takes over the process, for a program that parses its whole command line itself.
     ///
-    /// From here on logs go to standard error, and SIGINT and SIGTERM kill the jobs that this
+    /// From here on logs go to standard error, and SIGINT, SIGTERM and SIGHUP kill the jobs that this
     /// program's drivers are running. `body` is given the arguments after the program's name. If
     /// it fails or panics, one message is printed and the process ends with status 1, or with 128
     /// plus the number of the signal that stopped it. A closed standard output ends it quietly.

@@ -41,6 +41,7 @@ pub struct TestJob {
     conf: Configuration,
     /// By path, relative to the job's working directory.
     files: BTreeMap<String, Vec<u8>>,
+    inputs: Vec<String>,
     cached: Vec<String>,
     /// Why the records that were given cannot be written.
     refusal: Option<String>,
@@ -53,18 +54,20 @@ impl TestJob {
             define,
             conf: Configuration::with_defaults(),
             files: BTreeMap::new(),
+            inputs: Vec::new(),
             cached: Vec::new(),
             refusal: None,
         }
     }
 
-    /// Adds a file with these contents to the job's input, which is the directory `in`.
-    pub fn input(self, contents: impl AsRef<[u8]>) -> Self {
-        let name = format!("in/input-{:05}", self.files.len());
+    /// Adds an input: a file with these contents.
+    pub fn input(mut self, contents: impl AsRef<[u8]>) -> Self {
+        let name = format!("input-{}", self.inputs.len() + 1);
+        self.inputs.push(name.clone());
         self.file(&name, contents)
     }
 
-    /// Adds typed records to the job's input, for [`map_records`](crate::map_records) or a
+    /// Adds an input of typed records, for [`map_records`](crate::map_records) or a
     /// [`Mapper`](crate::Mapper). The input is then read as SequenceFiles.
     pub fn records<K: Encode, V: Encode>(self, records: impl IntoIterator<Item = (K, V)>) -> Self {
         match sequence_file(records) {
@@ -78,8 +81,7 @@ impl TestJob {
         }
     }
 
-    /// Adds a file at a relative path, for a mapper that names its own inputs. One below `in` is
-    /// part of the job's input.
+    /// Adds a file at a relative path, for a job that names its own inputs.
     pub fn file(mut self, path: &str, contents: impl AsRef<[u8]>) -> Self {
         self.files
             .insert(path.to_owned(), contents.as_ref().to_vec());
@@ -125,7 +127,6 @@ impl TestJob {
         }
         let store = MemoryFileSystem::new(&Path::new(STORE)?, NAME);
         let path = |name: &str| store.qualify(&Path::new(name)?);
-        store.create_dir_all(&path("in")?)?;
         for (name, contents) in &self.files {
             store.write(&path(name)?, contents)?;
         }
@@ -140,7 +141,11 @@ impl TestJob {
         let context = ClientContext::new(conf, User::remote(NAME)?, stores);
         let driver = Program::new(Registry::new().with(NAME, self.define)).driver_for(context);
 
-        let mut job = driver.job_on(NAME, &["in", "out"])?;
+        let mut job = driver.job(NAME);
+        job.set_output(&path("out")?)?;
+        for input in &self.inputs {
+            job.add_input(&path(input)?)?;
+        }
         for name in &self.cached {
             job.add_file(&CacheEntry::new(path(&format!("cache/{name}"))?, name)?);
         }

@@ -25,6 +25,7 @@
 //! [`reduce`]. Nothing here knows which.
 
 mod attempt;
+mod cache_text;
 mod context;
 mod definition;
 mod emitter;

@@ -1,11 +1,11 @@
-//! SIGINT and SIGTERM: kill the running jobs and let them clean up, then let the process end.
+//! SIGINT, SIGTERM and SIGHUP: kill the running jobs and let them clean up, then let the process end.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use howdah_job::{Error, JobId, Result, RunningJob};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
@@ -45,7 +45,9 @@ impl Interrupts {
         if state.enabled && !state.listening {
             let interrupts = self.clone();
             let listener = thread::Builder::new().name("howdah-signals".to_owned());
-            Signals::new([SIGINT, SIGTERM])
+            // Under `nohup` the job is meant to outlive its terminal.
+            let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+            Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))
                 .and_then(|signals| listener.spawn(move || interrupts.listen(signals)))
                 .map_err(|error| Error::provider(format!("cannot listen for signals: {error}")))?;
             state.listening = true;
@@ -77,7 +79,7 @@ impl Interrupts {
                 thread::sleep(Duration::from_millis(50));
             }
         }
-        // For these two signals the call does not return.
+        // For these signals the call does not return.
         let _ = emulate_default_handler(signal);
     }
 }
@@ -122,5 +124,31 @@ impl Drop for Busy {
 fn kill(job: &RunningJob) {
     if let Err(error) = job.kill() {
         tracing::warn!(target: "howdah", "Could not kill {}: {error}", job.id());
+    }
+}
+
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with a null new action the call only fills in
+    // the old one, which outlives it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use signal_hook::consts::{SIGKILL, SIGPIPE};
+
+    #[test]
+    fn only_an_ignored_signal_is_found_ignored() {
+        // Rust's runtime ignores SIGPIPE, and nothing can ignore SIGKILL.
+        let signals = [SIGPIPE, SIGKILL, 0, -1, i32::MAX];
+        assert_eq!(
+            signals.map(super::is_ignored),
+            [true, false, false, false, false]
+        );
     }
 }

@@ -162,7 +162,7 @@ fn parameters_cache_files_and_counters_reach_and_leave_tasks() {
     let site = Site::new(|conf| {
         let least: usize = conf.get_parsed("least")?.unwrap_or(0);
         Ok(map_text(move |word, out| {
-            let stop_words = std::fs::read_to_string(out.context().cache_file("stop")?)?;
+            let stop_words = out.context().cache_text("stop")?;
             if word.len() < least || stop_words.contains(word) {
                 out.count("Words", "Dropped", 1);
                 return Ok(());
@@ -213,7 +213,7 @@ fn a_chain_passes_typed_records_through_sequence_files() {
 
 #[test]
 fn a_failure_names_its_place_and_its_cause() {
-    fn numbers() -> howdah::task::Mapped<String, i8> {
+    fn numbers() -> Mapped<String, i8> {
         map_text(|line, out| out.emit("n", line.parse::<i8>()?))
     }
     let cases: [(Define, &[u8], &[&str]); 10] = [
@@ -290,4 +290,28 @@ fn an_ignored_error_still_fails_the_job() {
     });
     site.write("in", "a\nb\n")
         .assert_fails(&[], &["cannot name an output"]);
+}
+
+#[test]
+fn counters_named_by_the_data_stop_the_task_at_the_limit() {
+    let site = Site::new(|_| {
+        let counted = map_text(|line, out| {
+            out.count("Lines", line, 1);
+            out.emit(line, ())
+        });
+        Ok(counted.sorted())
+    });
+    site.write(
+        "in",
+        (1000..2000).map(|n| format!("{n}\n")).collect::<String>(),
+    );
+    site.assert_fails(
+        &[],
+        &["at byte 600:", "mapreduce.job.counters.max allows 120"],
+    );
+    assert_eq!(
+        site.run(&[("mapreduce.job.counters.max", "1100")])
+            .get("Lines", "1999"),
+        Some(1)
+    );
 }

@@ -6,14 +6,13 @@ use howdah::codec::Codec;
 use howdah::formats::SequenceFileOutputFormat;
 use howdah::job::TaskCounter;
 use howdah::prelude::*;
-use howdah::task::Mapped;
 
 use crate::site::{REDUCES, SPLIT_SIZE, Site};
 
 const TEXT: &str = "a,\"b\r\nc\"\r\n\n\ré,\"\r\"\nlast";
 
 /// Emits the text, with escapes, under the offset that it starts at.
-fn quote(text: &mut howdah::TextReader, out: &mut Output<u64, String>) -> Result {
+fn quote(text: &mut TextReader, out: &mut Output<u64, String>) -> Result {
     let start = out.context().conf().require("mapreduce.map.input.start")?;
     let mut all = String::new();
     text.read_to_string(&mut all)?;
