@@ -9,7 +9,7 @@ use howdah::prelude::*;
 use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
-use super::{Usage, java_regex};
+use super::{java_regex, operands, usage};
 
 pub(super) const SEARCH: &str = "grep-search";
 pub(super) const RANK: &str = "grep-sort";
@@ -78,16 +78,20 @@ pub(super) fn rank(_: &Configuration) -> Result<Definition> {
 }
 
 pub(super) fn drive(driver: &Driver, _: &str, words: Vec<OsString>) -> Result {
-    let (paths, pattern, group) = match &words[..] {
-        [_, _, pattern] => (&words[..2], pattern, "0".into()),
-        [_, _, pattern, group] => (&words[..2], pattern, group.to_string_lossy()),
-        _ => return Err(Usage("give an input, an output directory and a pattern".into()).into()),
+    let words = operands(words);
+    let (input, output, pattern, group) = match &words[..] {
+        [input, output, pattern] => (input, output, pattern, "0".into()),
+        [input, output, pattern, group] => (input, output, pattern, group.to_string_lossy()),
+        _ => {
+            return Err(usage(
+                "expected an input, an output directory and a pattern",
+            ));
+        }
     };
-    let (inputs, output) = super::paths(paths)?;
     let pattern = pattern.to_str().ok_or("the pattern is not UTF-8")?;
 
     let mut rank = driver.job(RANK);
-    rank.set_output(&output)?;
+    rank.set_output(&Path::new(output)?)?;
     // Checked now, so that an existing output does not cost a whole search.
     howdah::formats::output_format(rank.conf())?.check(&rank.context().for_formats())?;
 
@@ -97,11 +101,11 @@ pub(super) fn drive(driver: &Driver, _: &str, words: Vec<OsString>) -> Result {
     search
         .set(PATTERN, pattern)
         .set(GROUP, group)
-        .add_input(&inputs[0])?
+        .add_input(&Path::new(input)?)?
         .set_output(&counts)?;
     driver.run(search)?;
 
-    rank.add_input(&counts)?;
+    rank.add_input(&counts.escape_glob())?;
     driver.run(rank)?;
     Ok(())
 }

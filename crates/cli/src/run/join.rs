@@ -8,9 +8,8 @@ use std::ffi::OsString;
 
 use howdah::formats::keys::{INPUT_FORMAT, OUTPUT_FORMAT};
 use howdah::prelude::*;
-use howdah::task::Mapped;
 
-use super::Usage;
+use super::usage;
 
 const OPERATION: &str = "howdah.join.operation";
 const KEY_VALUE_TEXT: &str = "org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat";
@@ -146,9 +145,7 @@ fn product(
 }
 
 pub(super) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -> Result {
-    let mut job = driver.job(name);
-    job.conf_mut().set_if_unset(INPUT_FORMAT, KEY_VALUE_TEXT);
-    let (mut words, mut operands) = (words.into_iter(), Vec::new());
+    let (mut words, mut paths, mut settings) = (words.into_iter(), Vec::new(), Vec::new());
     while let Some(word) = words.next() {
         let key = match word.to_str() {
             Some("-joinOp") => Some(OPERATION),
@@ -158,22 +155,20 @@ pub(super) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -> Result
             // Hadoop needs to be told the types; here they are always text.
             Some("-outKey" | "-outValue") => None,
             _ => {
-                operands.push(word);
+                paths.push(word);
                 continue;
             }
         };
         let value = words
             .next()
-            .ok_or_else(|| Usage(format!("{} needs a value", word.display())))?;
-        if let Some(key) = key {
-            job.set(key, value.display());
-        }
+            .ok_or_else(|| usage(format!("{} needs a value", word.display())))?;
+        settings.extend(key.map(|key| (key, value)));
     }
-    let (inputs, output) = super::paths(&operands)?;
-    for input in &inputs {
-        job.add_input(input)?;
+    let mut job = driver.job_on(name, &paths)?;
+    job.conf_mut().set_if_unset(INPUT_FORMAT, KEY_VALUE_TEXT);
+    for (key, value) in settings {
+        job.set(key, value.display());
     }
-    job.set_output(&output)?;
     driver.run(job)?;
     Ok(())
 }

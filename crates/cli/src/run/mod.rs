@@ -8,10 +8,12 @@ mod tera;
 mod text;
 
 use std::ffi::OsString;
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
 use howdah::prelude::*;
+use howdah_job::Error::Usage;
 use howdah_job::{GenericOptions, did_you_mean};
 
 struct Stock {
@@ -107,22 +109,25 @@ pub(crate) fn registry() -> Registry {
 
 pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let (options, mut words) = GenericOptions::parse(args)?;
-    let wants_help = words.iter().any(|word| word == "--help" || word == "-h");
+    let wants_help = (words.iter().take_while(|word| *word != "--"))
+        .any(|word| word == "--help" || word == "-help" || word == "-h");
     let stock = words
         .first()
         .and_then(|name| STOCK.iter().find(|stock| name == stock.name));
     match stock {
-        Some(stock) if wants_help => print!("{}\n{}", stock.help(), GenericOptions::help()),
+        Some(stock) if wants_help => {
+            write!(stdout(), "{}\n{}", stock.help(), GenericOptions::help())?
+        }
         Some(stock) => {
             words.remove(0);
             (stock.drive)(&crate::driver(&options)?, stock.name, words).map_err(
-                |error| match error.is::<Usage>() {
-                    true => anyhow!("{error}\n\n{}", stock.help().trim_end()),
-                    false => anyhow!(error),
+                |error| match error.downcast_ref() {
+                    Some(Usage(_)) => anyhow!("{error}\n\n{}", stock.help().trim_end()),
+                    _ => anyhow!(error),
                 },
             )?;
         }
-        None if wants_help => print!("{}", overview()),
+        None if wants_help => write!(stdout(), "{}", overview())?,
         None => match words.first() {
             Some(name) => anyhow::bail!(
                 "there is no stock job {name:?}{}\n\n{}",
@@ -166,40 +171,20 @@ fn overview() -> String {
     )
 }
 
-/// The arguments do not fit the job.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
+/// The arguments do not fit the job, so its help follows the message.
+fn usage(message: impl Into<String>) -> Error {
+    Usage(message.into()).into()
+}
 
 fn inputs_to_output(driver: &Driver, name: &str, words: Vec<OsString>) -> Result {
-    let (inputs, output) = paths(&words)?;
-    let mut job = driver.job(name);
-    for input in &inputs {
-        job.add_input(input)?;
-    }
-    job.set_output(&output)?;
-    driver.run(job)?;
+    driver.run(driver.job_on(name, &words)?)?;
     Ok(())
 }
 
-/// Reads `IN... OUT`.
-fn paths(words: &[OsString]) -> Result<(Vec<Path>, Path)> {
-    if let Some(option) = words
-        .iter()
-        .find(|word| word.as_encoded_bytes().starts_with(b"-"))
-    {
-        return Err(Usage(format!(
-            "{option:?} is not an option (write a file of that name as ./{}){}",
-            option.display(),
-            did_you_mean(&option.to_string_lossy(), GenericOptions::names())
-        ))
-        .into());
+/// The words of a job with no options of its own, without the `--` that may end the generic ones.
+fn operands(mut words: Vec<OsString>) -> Vec<OsString> {
+    if let Some(index) = words.iter().position(|word| word == "--") {
+        words.remove(index);
     }
-    match words {
-        [inputs @ .., output] if !inputs.is_empty() => Ok((
-            inputs.iter().map(Path::new).collect::<Result<_, _>>()?,
-            Path::new(output)?,
-        )),
-        _ => Err(Usage("give at least one input, and an output directory".into()).into()),
-    }
+    words
 }

@@ -6,7 +6,7 @@ use howdah::prelude::*;
 
 use super::numbers::Numbers;
 use super::{KEY_LEN, ROW_LEN, RowOutputFormat};
-use crate::run::Usage;
+use crate::run::{operands, usage};
 
 const ROWS: &str = "mapreduce.terasort.num-rows";
 
@@ -19,13 +19,13 @@ pub(in crate::run) fn define(conf: &Configuration) -> Result<Definition> {
 }
 
 pub(in crate::run) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -> Result {
-    let [rows, output] = &words[..] else {
-        return Err(Usage("give a number of rows and an output directory".into()).into());
+    let [rows, output] = &operands(words)[..] else {
+        return Err(usage("expected a number of rows and an output directory"));
     };
     let count = rows
         .to_str()
         .and_then(parse_count)
-        .ok_or_else(|| Usage(format!("{rows:?} is not a number of rows")))?;
+        .ok_or_else(|| usage(format!("{rows:?} is not a number of rows")))?;
     let mut job = driver.job(name);
     job.set(ROWS, count).set_output(&Path::new(output)?)?;
     driver.run(job)?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use howdah::formats::{Error, FormatContext, InputFormat, Position, RecordReader, Result};
 use howdah::fs::Path;
-use howdah::splits::{Api, ForeignSplit, Split, SplitPlan};
+use howdah::splits::{Api, ForeignSplit, Planner, Split, SplitPlan};
 use howdah::writable::{DataType, Datum};
 
 const SPLIT_CLASS: &str = "howdah.NumberRange";
@@ -15,6 +15,7 @@ pub(super) struct Numbers(pub(super) u64);
 impl InputFormat for Numbers {
     fn plan(&self, context: &FormatContext) -> Result<SplitPlan> {
         let maps = context.conf.get_i32("mapreduce.job.maps", 2)?.max(1) as u128;
+        Planner::new(&context.conf, &context.file_systems).check_split_count(maps as u64)?;
         let start = |map: u128| (u128::from(self.0) * map).div_ceil(maps) as u64;
         let mut plan = SplitPlan::new(Api::of(&context.conf)?);
         for map in 0..maps {

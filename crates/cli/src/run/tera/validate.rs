@@ -14,9 +14,9 @@ type Report<'a> = Output<'a, String, String>;
 pub(in crate::run) fn define(_: &Configuration) -> Result<Definition> {
     let job = map_with::<WithinFile>()
         .read_as(FixedLengthInputFormat)
+        .whole_files()
         .reduce_with::<BetweenFiles>();
-    let whole_files = job.set("mapreduce.input.fileinputformat.split.minsize", i64::MAX);
-    Ok(whole_files
+    Ok(job
         .set(FIXED_RECORD_LENGTH, ROW_LEN)
         .set("mapreduce.job.reduces", 1))
 }
