@@ -2,6 +2,7 @@
 
 mod bench;
 mod cluster;
+mod faults;
 mod fuzz;
 mod hadoop;
 mod process;
@@ -28,6 +29,8 @@ enum Task {
         #[command(flatten)]
         args: suite::Args,
     },
+    /// Break jobs in every way, as root: the tests in tests/faults
+    Faults(faults::Args),
     /// Race howdah against its peers, and run the Criterion benchmarks
     Bench(bench::Args),
     /// Fuzz every parser, guided by coverage
@@ -45,6 +48,7 @@ fn main() -> Result<ExitCode> {
         Task::Interop(args) => suite::interop(&args)?,
         Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests { options, args } => suite::cluster(&args, &options)?,
+        Task::Faults(args) => faults::run(&args)?,
         Task::Bench(args) => bench::run(&args)?,
         Task::Fuzz(args) => fuzz::run(&args)?,
         Task::Page => suite::page()?,

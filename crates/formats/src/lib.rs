@@ -12,7 +12,7 @@
 //! ```
 //! use howdah_conf::Configuration;
 //! use howdah_formats::{FormatContext, InputFormat, OutputFormat, TextInputFormat, TextOutputFormat};
-//! use howdah_formats::{keys, local_committer};
+//! use howdah_formats::{keys, local_committer, lock_if_possible};
 //! use howdah_fs::{FileSystemRegistry, FileSystems, Path};
 //! use howdah_security::User;
 //!

@@ -12,6 +12,7 @@ use howdah_task::{Host, Registry, Result, TaskJob, catch_panic};
 
 use crate::cache::LocalCache;
 use crate::host::LocalHost;
+use crate::inputs::Snapshot;
 use crate::phases;
 use crate::private::PrivateDir;
 use crate::state::LiveJob;
@@ -81,6 +82,7 @@ impl Execution {
             &*context.file_systems.get(&staged.directory)?,
             &staged.directory,
         )?;
+        let inputs = Snapshot::take(&context.conf, &splits)?;
         let formats = context.for_formats();
         let committer = howdah_formats::local_committer(&formats)?;
         let definition = registry.build(&context.conf)?;
@@ -88,6 +90,7 @@ impl Execution {
         all_or_nothing(&*committer, || {
             job.begin();
             phases::run(&tasks, &staged.id, &splits, &job.progress, &job.stop)?;
+            inputs.verify()?;
             if host.is_cancelled() {
                 Err("the job was killed".into())
             } else {

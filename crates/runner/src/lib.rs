@@ -36,6 +36,7 @@ mod cache;
 mod error;
 mod execution;
 mod host;
+mod inputs;
 mod locations;
 mod phases;
 mod private;

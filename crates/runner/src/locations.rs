@@ -35,5 +35,10 @@ fn directory(conf: &Configuration, key: &str, default: &str) -> Result<PathBuf> 
         _ => std::path::absolute(first).ok(),
     };
     let expected = "a directory on this machine, with every ${variable} in it set";
-    Ok(local.ok_or_else(|| conf.invalid(key, expected))?)
+    let culprit = if conf.contains(key) {
+        key
+    } else {
+        "hadoop.tmp.dir"
+    };
+    Ok(local.ok_or_else(|| conf.invalid(culprit, expected))?)
 }

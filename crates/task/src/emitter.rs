@@ -130,7 +130,13 @@ impl Emitter {
 
     #[inline]
     pub(crate) fn count(&mut self, group: &str, name: &str, amount: i64) {
-        self.counters.add(group, name, amount);
+        // Names that come from the data must not fill the memory before the task ends.
+        if !matches!(self.sink, Sink::Failed(_)) {
+            self.counters.add(group, name, amount);
+            if let Err(error) = self.context.job.check_counters(&self.counters) {
+                self.fail(error);
+            }
+        }
     }
 
     pub(crate) fn context(&self) -> &TaskContext {

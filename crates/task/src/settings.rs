@@ -10,6 +10,7 @@ use crate::Result;
 pub const MEMORY_KEY: &str = "howdah.memory";
 
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
+const MAX_REDUCES: &str = "howdah.reduces.max";
 const MAP_OUTPUT_CODEC: &str = "mapreduce.map.output.compress.codec";
 
 /// The budget that the user has set, if any.
@@ -74,7 +75,11 @@ pub(crate) fn max_counters(conf: &Configuration) -> Result<usize> {
 /// Reads every setting, so that a bad one stops the job before it starts.
 pub(crate) fn check(conf: &Configuration) -> Result {
     configured_memory(conf)?;
-    reduces(conf)?;
+    // Memory and job.xml grow with the count, so a slip of the finger must not get that far.
+    let (count, max) = (reduces(conf)?, conf.get_i64(MAX_REDUCES, 100_000)?);
+    if i64::from(count) > max {
+        return Err(format!("{REDUCES} is {count}, but {MAX_REDUCES} allows {max}").into());
+    }
     map_output_codec(conf)?;
     encrypts_spills(conf)?;
     max_counters(conf).map(drop)

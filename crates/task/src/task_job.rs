@@ -24,7 +24,7 @@ pub struct TaskJob {
     pub(crate) committer: Arc<dyn Committer>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) sorted_values: Option<SortedValues>,
-    pub(crate) max_counters: usize,
+    max_counters: usize,
     reduces: u32,
 }
 
@@ -87,6 +87,17 @@ impl TaskJob {
                     .divide_ignoring_keys(&self.formats, split, count)?
             }
         })
+    }
+
+    #[inline]
+    pub(crate) fn check_counters(&self, counters: &howdah_job::Counters) -> Result {
+        match (counters.len(), self.max_counters) {
+            (count, max) if count > max => Err(format!(
+                "the task has {count} counters, and mapreduce.job.counters.max allows {max}"
+            )
+            .into()),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn input_of(&self, split: &Split) -> Result<&Input> {

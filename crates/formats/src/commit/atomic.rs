@@ -13,6 +13,7 @@ use crate::{Error, FormatContext, Result, keys};
 
 /// How much of the output's name goes into the sibling's, which must fit in 255 bytes.
 const NAME_BYTES: usize = 128;
+const SIBLING_MARK: &str = ".howdah-";
 const RANDOM_DIGITS: usize = 16;
 
 /// How often to make the sibling when other jobs' clean-ups keep removing it or its parent.
@@ -23,8 +24,8 @@ const SETUP_ATTEMPTS: usize = 16;
 ///
 /// Of two jobs racing for one output, the later gets [`Error::OutputTaken`]. A job that is aborted,
 /// or whose committer is dropped, leaves nothing, not even the directories it made above the output.
-/// On the local file system, the sibling of a killed process is removed by the next job for that
-/// output.
+/// On the local file system, the sibling of a killed process is removed by the next job whose output
+/// is in the same directory.
 pub struct AtomicCommitter {
     file_system: Arc<dyn FileSystem>,
     output: Path,
@@ -175,12 +176,6 @@ impl Committer for AtomicCommitter {
             self.remove_sibling(made)?;
             attempts += 1;
         }
-        let prefix = sibling_prefix(&self.output);
-        let is_sibling = |name: &[u8]| {
-            name.strip_prefix(prefix.as_bytes()).is_some_and(|rest| {
-                rest.len() == RANDOM_DIGITS && rest.iter().all(u8::is_ascii_hexdigit)
-            })
-        };
         if let Some(Err(error)) = made.lease.as_ref().map(|lease| lease.sweep(is_sibling)) {
             tracing::debug!(
                 "cannot look for what killed jobs left in {}: {error}",
@@ -218,6 +213,10 @@ impl Committer for AtomicCommitter {
         if self.mark_success {
             self.file_system
                 .write(&self.draft.child(SUCCESS_MARKER), b"")?;
+        }
+        if let Some(Err(source)) = made.lease.as_ref().map(Lease::check) {
+            let path = self.output.clone();
+            return Err(Error::Write { path, source });
         }
         self.file_system.sync_tree(&self.draft)?;
         match self
@@ -277,7 +276,7 @@ fn sibling_prefix(output: &Path) -> String {
         }
     };
     format!(
-        ".{}.howdah-",
+        ".{}{SIBLING_MARK}",
         output
             .name()
             .iter()
@@ -285,6 +284,15 @@ fn sibling_prefix(output: &Path) -> String {
             .map(plain)
             .collect::<String>()
     )
+}
+
+fn is_sibling(name: &[u8]) -> bool {
+    name.split_last_chunk::<RANDOM_DIGITS>()
+        .is_some_and(|(prefix, random)| {
+            prefix.starts_with(b".")
+                && prefix.ends_with(SIBLING_MARK.as_bytes())
+                && random.iter().all(u8::is_ascii_hexdigit)
+        })
 }
 
 /// The store's answer, without the hidden name that the user never chose.

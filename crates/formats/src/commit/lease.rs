@@ -10,6 +10,20 @@ use std::path::{Path, PathBuf};
 
 const LOCK_FILE: &str = "lock";
 
+/// Locks `file` for as long as it is open, to show that its process lives. On a file system that
+/// has no locks, as some network ones do not, nobody else gets one either, so that is no error.
+pub fn lock_if_possible(file: &File) -> io::Result<()> {
+    match file.lock() {
+        Err(error)
+            if error.kind() == ErrorKind::Unsupported
+                || error.raw_os_error() == Some(libc::ENOLCK) =>
+        {
+            Ok(())
+        }
+        locked => locked,
+    }
+}
+
 /// The sole right to a directory.
 pub(super) struct Lease {
     directory: PathBuf,
@@ -21,11 +35,18 @@ impl Lease {
     /// for a dead one's and removed it first.
     pub(super) fn take(directory: &Path) -> io::Result<Self> {
         let lock = File::create_new(directory.join(LOCK_FILE))?;
-        // Where locks do not work nobody else gets one either, so the directory is still safe.
-        if let Err(error) = lock.lock() {
-            tracing::debug!("cannot lock {}: {error}", directory.display());
-        }
+        lock_if_possible(&lock)?;
         Self::if_present(directory, lock)
+    }
+
+    /// Fails if the directory was taken away, even if a write has since made another in its place.
+    pub(super) fn check(&self) -> io::Result<()> {
+        match fs::exists(self.directory.join(LOCK_FILE))? {
+            true => Ok(()),
+            false => Err(io::Error::other(
+                "something removed its unfinished files while the job ran",
+            )),
+        }
     }
 
     /// Removes the directory and all that is in it.
@@ -61,7 +82,7 @@ impl Lease {
                 && entry
                     .metadata()
                     .is_ok_and(|found| found.is_dir() && found.uid() == user)
-                && let Err(error) = Self::remove_if_dead(&entry.path())
+                && let Err(error) = self.remove_if_dead(&entry.path())
             {
                 tracing::debug!("leaving {}: {error}", entry.path().display());
             }
@@ -69,13 +90,24 @@ impl Lease {
         Ok(())
     }
 
-    fn remove_if_dead(directory: &Path) -> io::Result<()> {
+    fn remove_if_dead(&self, directory: &Path) -> io::Result<()> {
         let lock = match File::options().write(true).open(directory.join(LOCK_FILE)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return fs::remove_dir(directory),
             opened => opened?,
         };
         lock.try_lock()?;
-        Self::if_present(directory, lock)?.remove()
+        let dead = Self::if_present(directory, lock)?;
+        // Where locks do not reach other machines the owner may be alive. It must then lose all
+        // of its files at once, and fail, rather than publish some of them.
+        let taken = self
+            .directory
+            .join(directory.file_name().unwrap_or_default());
+        fs::rename(directory, &taken)?;
+        Self {
+            directory: taken,
+            ..dead
+        }
+        .remove()
     }
 
     /// Whoever held the lock before may have removed the file, and then it guards nothing.

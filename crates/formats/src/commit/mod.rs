@@ -11,6 +11,7 @@ use howdah_fs::Path;
 
 pub use atomic::AtomicCommitter;
 pub use file_output::FileOutputCommitter;
+pub use lease::lock_if_possible;
 pub use null::NullCommitter;
 
 use crate::{FormatContext, Result};

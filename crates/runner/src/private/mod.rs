@@ -118,16 +118,20 @@ fn create_locked(path: &Path) -> io::Result<File> {
             .create_new(true)
             .mode(0o600)
             .open(path)?;
-        file.lock()?;
-        // A sweep that came between those two calls took the file for a dead process's.
-        if is_at(&file, path) {
-            return Ok(file);
+        // A sweep that came between opening and locking took the file for a dead process's.
+        match howdah_formats::lock_if_possible(&file).and_then(|()| is_at(&file, path)) {
+            Ok(true) => return Ok(file),
+            Ok(false) => {}
+            Err(error) => return fs::remove_file(path).and(Err(error)),
         }
     }
 }
 
-fn is_at(file: &File, path: &Path) -> bool {
-    matches!((file.metadata(), fs::symlink_metadata(path)), (Ok(a), Ok(b)) if a.ino() == b.ino())
+fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        found => Ok(found?.ino() == file.metadata()?.ino()),
+    }
 }
 
 /// Removes `user`'s directories in `parent` whose owners have died. One that cannot be examined
@@ -143,7 +147,7 @@ fn sweep(parent: &Path, user: u32) {
                 .is_ok_and(|lock| lock.is_file() && lock.uid() == user)
             && let Ok(lock) = OpenOptions::new().write(true).open(&path)
             && lock.try_lock().is_ok()
-            && is_at(&lock, &path)
+            && is_at(&lock, &path).unwrap_or(false)
         {
             release(&path.with_extension(""));
         }

@@ -39,16 +39,7 @@ impl TaskContext {
                         .increment(TaskCounter::SplitRawBytes, bytes.len() as u64)
                 });
             }
-            let (count, max) = (
-                self.update(|report| report.counters.len()),
-                self.job.max_counters,
-            );
-            if count > max {
-                return Err(format!(
-                    "the task has {count} counters, and mapreduce.job.counters.max allows {max}"
-                )
-                .into());
-            }
+            self.update(|report| self.job.check_counters(&report.counters))?;
             self.outputs.commit(self)?;
             self.update(|report| report.progress = 1.0);
             Ok(())
