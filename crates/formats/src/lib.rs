@@ -12,7 +12,7 @@
 //! ```
 //! use howdah_conf::Configuration;
 //! use howdah_formats::{FormatContext, InputFormat, OutputFormat, TextInputFormat, TextOutputFormat};
-//! use howdah_formats::{keys, local_committer, lock_if_possible};
+//! use howdah_formats::{keys, local_committer};
 //! use howdah_fs::{FileSystemRegistry, FileSystems, Path};
 //! use howdah_security::User;
 //!
@@ -61,7 +61,10 @@ pub mod sequence;
 mod window;
 
 pub use classes::{input_format, output_format};
-pub use commit::{AtomicCommitter, Committer, FileOutputCommitter, NullCommitter, local_committer};
+pub use commit::{
+    AtomicCommitter, Committer, FileOutputCommitter, NullCommitter, local_committer,
+    lock_if_possible,
+};
 pub use context::FormatContext;
 pub use error::{Error, Result};
 pub use input::{

@@ -69,6 +69,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn writeback_takes_any_offset_and_any_descriptor_and_closing_releases_the_file() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("file");
+        fs::write(&path, "data").unwrap();
+        let (mut unread, pipe) = io::pipe().unwrap();
+        let pipe = File::from(std::os::fd::OwnedFd::from(pipe));
+        for file in [
+            File::open(&path).unwrap(),
+            File::open(&scratch).unwrap(),
+            pipe,
+        ] {
+            for offset in [0, 4, 5, i64::MAX as u64, u64::MAX] {
+                start_writeback(&file, offset);
+            }
+            close(file).unwrap();
+        }
+        assert_eq!(fs::read(path).unwrap(), b"data");
+        // A pipe ends only once its writer is closed.
+        assert_eq!(io::read_to_string(&mut unread).unwrap(), "");
+    }
+
+    #[test]
     fn a_claimed_rename_refuses_a_taken_name_and_leaves_no_placeholder() {
         let scratch = tempfile::tempdir().unwrap();
         let [from, taken, free] = ["from", "taken", "free"].map(|name| scratch.path().join(name));
