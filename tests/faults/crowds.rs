@@ -63,7 +63,11 @@ fn of_fifty_jobs_in_one_process_one_wins_each_output() {
 #[test]
 fn a_thousand_jobs_leave_no_threads_descriptors_or_memory() {
     let sandbox = with_input();
-    let report = run(&mut sandbox.command("", PROGRAM, "repeat -Dhowdah.workers=2 in out"));
+    let report = run(&mut sandbox.command(
+        "",
+        PROGRAM,
+        "repeat -Dhowdah.workers=2 -Dhowdah.history.jobs=2 in out",
+    ));
     let report = String::from_utf8(report).unwrap();
     println!("threads, descriptors and KiB:\n{report}");
     let numbers: Vec<u64> = report

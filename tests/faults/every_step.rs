@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Output;
 
-use crate::sample::{OUTPUT, Sample};
+use crate::sample::{OUTPUT, Sample, WITH_RECORD};
 use crate::sandbox::{stderr, tree};
 use crate::tracer::{Step, Verdict, trace, trace_one};
 
@@ -92,6 +92,29 @@ fn a_job_may_be_killed_at_any_step() {
 #[test]
 fn a_chain_may_be_killed_at_any_step() {
     kill_after_every_change(&Sample::chain());
+}
+
+#[test]
+fn any_step_of_a_jobs_record_may_fail_without_harm() {
+    let sample = Sample::report(WITH_RECORD);
+    let home = sample.sandbox.root.join("home");
+    for index in 0.. {
+        let (output, step) = trace_one(
+            &mut sample.command(""),
+            &home,
+            index,
+            Verdict::Fail(libc::EIO),
+        );
+        let context = format!("{step:?}: {}", stderr(&output));
+        assert!(
+            output.status.success() && sample.has_output(&context),
+            "{context}"
+        );
+        sample.reset();
+        if step.is_none() {
+            return assert!(index > 10);
+        }
+    }
 }
 
 #[test]

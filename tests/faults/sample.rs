@@ -13,8 +13,10 @@ use crate::sandbox::{PROGRAM, Sandbox, Tree, is_hidden, stderr, tree};
 /// In a directory that the job must make, and take away again if it fails.
 pub(crate) const OUTPUT: &str = "new/out";
 
-/// One worker, so that the steps come in one order.
-const OPTIONS: &str = "-Dhowdah.workers=1 -Dhowdah.memory=16k";
+pub(crate) const WITH_RECORD: &str = "-Dhowdah.history.jobs=1";
+
+/// One worker, and no thread that keeps a record, so that the steps come in one order.
+const OPTIONS: &str = "-Dhowdah.workers=1 -Dhowdah.history.jobs=0 -Dhowdah.memory=16k";
 
 pub(crate) struct Sample {
     pub(crate) sandbox: Sandbox,

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use howdah_tests::{howdah_path, run};
 
-use crate::sample::{OUTPUT, Sample};
+use crate::sample::{OUTPUT, Sample, WITH_RECORD};
 use crate::sandbox::{Sandbox, failed_with, stderr, tree, walk};
 use crate::tracer::{Verdict, trace};
 
@@ -26,7 +26,7 @@ fn give_away(path: &Path) {
 /// Staging, spills, the cache, unfinished output and job records: all that is not the user's own files.
 #[test]
 fn a_jobs_files_are_private_at_every_step_whatever_the_umask() {
-    let sample = Sample::report("");
+    let sample = Sample::report(WITH_RECORD);
     let Sandbox {
         root, work, temp, ..
     } = &sample.sandbox;
