@@ -11,13 +11,13 @@ pub(crate) mod stderr;
 pub(crate) mod words;
 
 use std::fmt::Write;
-use std::sync::Once;
 use std::time::Duration;
 
 use howdah_conf::Configuration;
 use howdah_task::TaskContext;
 
 pub(crate) use diagnose::shell_script;
+use environment::Environment;
 use program::Launch;
 use pump::{Exchange, Failure, Limits, Pump};
 use stderr::{Line, Stderr};
@@ -46,7 +46,7 @@ pub(crate) struct Command {
     pub(crate) decoder: Decoder,
     limits: Limits,
     reporter_prefix: String,
-    oversized_warning: Once,
+    environment: Environment,
 }
 
 impl Command {
@@ -76,7 +76,7 @@ impl Command {
             },
             reporter_prefix: settings::text(conf, "stream.stderr.reporter.prefix")?
                 .unwrap_or_else(|| "reporter:".to_owned()),
-            oversized_warning: Once::new(),
+            environment: Environment::new(conf)?,
         }))
     }
 
@@ -92,16 +92,7 @@ impl Command {
         if context.conf().contains("mapreduce.task.output.dir") {
             context.output_dir()?;
         }
-        let (variables, left_out) = environment::variables(context.conf())?;
-        if !left_out.is_empty() {
-            self.oversized_warning.call_once(|| {
-                tracing::warn!(
-                    "Too large for the {}'s environment, and left out: {}",
-                    self.role.name,
-                    left_out.join(", ")
-                );
-            });
-        }
+        let variables = self.environment.variables(context.conf())?;
         let words = shipping::linked(&self.words, &directory);
         let launch = Launch {
             words: &words,

@@ -9,7 +9,7 @@ use rustix::fs::Access;
 use rustix::io::Errno;
 
 use super::diagnose;
-use super::environment::Variables;
+use super::environment::{self, Variables};
 use super::group::Group;
 
 const PYTHON_PATH: &str = "PYTHONPATH";
@@ -19,7 +19,7 @@ const PYTHON_PATH: &str = "PYTHONPATH";
 pub(super) struct Launch<'a> {
     pub(super) words: &'a [String],
     pub(super) directory: &'a Path,
-    pub(super) variables: &'a Variables,
+    pub(super) variables: &'a Variables<'a>,
 }
 
 impl Launch<'_> {
@@ -61,7 +61,7 @@ impl Launch<'_> {
             .args(&start[1..])
             .args(&self.words[1..])
             .current_dir(self.directory)
-            .envs(self.variables)
+            .envs(self.variables.iter().map(|pair| (&pair.0, &pair.1)))
             .env("PWD", self.directory)
             .env(PYTHON_PATH, self.python_path());
         Group::spawn(&mut command)
@@ -80,7 +80,7 @@ impl Launch<'_> {
 
     /// A variable as the command will see it.
     fn variable(&self, name: &str) -> Option<OsString> {
-        let own = self.variables.get(name).map(OsString::from);
+        let own = environment::find(self.variables, name).map(OsString::from);
         own.or_else(|| std::env::var_os(name))
     }
 

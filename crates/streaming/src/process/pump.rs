@@ -125,7 +125,8 @@ impl Pump {
             if moved > 0 {
                 last_active = Instant::now();
                 total += moved;
-                if moved < WORTH_WAKING && total > CAPACITY {
+                let could_feed = self.stdin.is_open() && self.sent == self.input.len();
+                if moved < WORTH_WAKING && total > CAPACITY && !could_feed {
                     // As long as the command has so far taken to move that much.
                     let nap = (last_active - started).mul_f64(WORTH_WAKING as f64 / total as f64);
                     std::thread::sleep(nap.min(LONGEST_NAP));
