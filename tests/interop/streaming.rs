@@ -243,7 +243,7 @@ fn aggregate(random: &mut StdRng) -> Job {
 /// Each form that records can be written in, read back in a form that can hold them.
 fn protocols(random: &mut StdRng) -> Job {
     let job = Job::new(random, |random, serial| {
-        format!("{serial}{}\t{}", word(random), word(random))
+        format!("{serial:03}{}\t{}", word(random), word(random))
     });
     let format = pick(random, &["TextInputFormat", "KeyValueTextInputFormat"]);
     job.option(
