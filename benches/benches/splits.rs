@@ -8,7 +8,7 @@ use criterion::{
 use howdah_conf::Configuration;
 use howdah_fs::{FileSystemRegistry, FileSystems, Path};
 use howdah_security::User;
-use howdah_splits::{Planner, SplitFile};
+use howdah_splits::{Planner, SplitFile, SplitPlan};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
@@ -23,6 +23,16 @@ fn write_input(directory: &std::path::Path, splits: u64, rng: &mut SmallRng) {
         file.set_len(splits / FILES * BLOCK_SIZE - rng.random_range(0..BLOCK_SIZE / 2))
             .unwrap();
     }
+}
+
+/// The same splits as HDFS would place them, so that no two neighbours can share an entry.
+fn on_many_hosts(plan: &SplitPlan) -> SplitPlan {
+    let hosts = Vec::from_iter((0..100).map(|host| format!("node{host}")));
+    let mut placed = SplitPlan::new(plan.api());
+    for ((split, _), replicas) in plan.iter().zip(hosts.windows(3).cycle()) {
+        placed.push(split, replicas);
+    }
+    placed
 }
 
 fn hot_path(criterion: &mut Criterion) {
@@ -51,9 +61,18 @@ fn hot_path(criterion: &mut Criterion) {
         group.bench_function(id("plan"), |bencher| {
             bencher.iter(|| planner.plan().unwrap())
         });
-        group.bench_function(id("sort"), |bencher| {
-            bencher.iter_batched_ref(|| plan.clone(), |plan| plan.sort(), BatchSize::PerIteration)
-        });
+        for (step, plan) in [
+            ("sort", &plan),
+            ("sort on many hosts", &on_many_hosts(&plan)),
+        ] {
+            group.bench_function(id(step), |bencher| {
+                bencher.iter_batched_ref(
+                    || plan.clone(),
+                    |plan| plan.sort(),
+                    BatchSize::PerIteration,
+                )
+            });
+        }
         plan.write(&*local, &staging, &conf).unwrap();
         group.bench_function(id("write"), |bencher| {
             bencher.iter(|| plan.write(&*local, &staging, &conf).unwrap())

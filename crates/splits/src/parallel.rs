@@ -48,3 +48,27 @@ pub(crate) fn try_map<T: Sync, R: Send>(
     }
     Ok(all)
 }
+
+/// Does two jobs, side by side if `is_worth_a_thread`.
+pub(crate) fn both(
+    is_worth_a_thread: bool,
+    first: impl FnOnce() -> Result<()>,
+    second: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
+    // Whichever thread comes to it first does it, so nothing is lost if none can be had.
+    let second = Mutex::new(Some(second));
+    let work = || {
+        let job = second.lock().unwrap_or_else(PoisonError::into_inner).take();
+        job.map_or(Ok(()), |job| job())
+    };
+    thread::scope(|scope| {
+        let helper = is_worth_a_thread.then(|| thread::Builder::new().spawn_scoped(scope, work));
+        first().and_then(|()| work())?;
+        match helper {
+            Some(Ok(helper)) => helper
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            _ => Ok(()),
+        }
+    })
+}

@@ -10,28 +10,39 @@ use crate::{Api, FileSplit, Split};
 
 /// The splits of a job, each with its hosts.
 ///
-/// A file split takes 24 bytes: paths and lists of hosts are kept once and shared.
+/// A file split takes at most 32 bytes: paths and lists of hosts are kept once and shared, and so
+/// are neighbouring splits of one length and the same hosts, as most of a large local file's are.
 #[derive(Clone, Debug)]
 pub struct SplitPlan {
     pub(crate) api: Api,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) runs: Vec<Run>,
     pub(crate) sources: Vec<Source>,
     pub(crate) host_lists: Vec<Arc<[String]>>,
     host_list_ids: HashMap<Arc<[String]>, u32>,
     pub(crate) input_files: Option<usize>,
 }
 
+/// Splits of one length and the same hosts, each starting where the last one ends.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct Run {
     pub(crate) start: u64,
     pub(crate) len: u64,
     pub(crate) source: u32,
     pub(crate) hosts: u32,
+    pub(crate) count: u32,
+    /// The index in the plan of the first.
+    first: u32,
+}
+
+impl Run {
+    pub(crate) fn start_of(&self, nth: u32) -> u64 {
+        self.start + u64::from(nth) * self.len
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
-    /// The file that any number of entries are stretches of.
+    /// The file that any number of splits are stretches of.
     File(Path),
     Other(Box<Split>),
 }
@@ -41,7 +52,7 @@ impl SplitPlan {
     pub fn new(api: Api) -> Self {
         Self {
             api,
-            entries: Vec::new(),
+            runs: Vec::new(),
             sources: Vec::new(),
             host_lists: Vec::new(),
             host_list_ids: HashMap::new(),
@@ -58,12 +69,28 @@ impl SplitPlan {
             Split::File(file) => (self.file_id(file.path), file.start),
             other => (self.add_source(Source::Other(Box::new(other))), 0),
         };
-        self.entries.push(Entry {
-            start,
-            len,
-            source,
-            hosts,
-        });
+        self.push_stretch(source, start, len, hosts);
+    }
+
+    #[inline]
+    pub(crate) fn push_stretch(&mut self, source: u32, start: u64, len: u64, hosts: u32) {
+        let first = id(self.len());
+        match self.runs.last_mut() {
+            Some(run)
+                if (run.source, run.len, run.hosts) == (source, len, hosts)
+                    && run.start_of(run.count - 1).checked_add(len) == Some(start) =>
+            {
+                run.count += 1
+            }
+            _ => self.runs.push(Run {
+                start,
+                len,
+                source,
+                hosts,
+                count: 1,
+                first,
+            }),
+        }
     }
 
     /// The interface whose class names the splits are written under.
@@ -73,19 +100,20 @@ impl SplitPlan {
 
     /// The number of splits, and so of map tasks.
     pub fn len(&self) -> usize {
-        self.entries.len()
+        let last = self.runs.last();
+        last.map_or(0, |run| run.first as usize + run.count as usize)
     }
 
     /// Whether there are no splits.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.runs.is_empty()
     }
 
     /// The sum of the splits' lengths.
     pub fn total_bytes(&self) -> u64 {
-        self.entries
-            .iter()
-            .fold(0, |sum, entry| sum.saturating_add(entry.len))
+        let runs = self.runs.iter();
+        runs.map(|run| run.len.saturating_mul(run.count.into()))
+            .fold(0, u64::saturating_add)
     }
 
     /// What Hadoop records as `mapreduce.input.fileinputformat.numinputfiles`, if a
@@ -96,17 +124,27 @@ impl SplitPlan {
 
     /// The split at `index`, and its hosts.
     pub fn get(&self, index: usize) -> Option<(Split, &[String])> {
-        self.entries.get(index).map(|entry| self.expand(entry))
+        let after = self.runs.partition_point(|run| run.first as usize <= index);
+        (index < self.len()).then(|| self.expand(&self.runs[after - 1], index))
     }
 
     /// Each split with its hosts: in the order they were added, until the plan is sorted or written.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Split, &[String])> {
-        self.entries.iter().map(|entry| self.expand(entry))
+        let mut next_run = 0;
+        (0..self.len()).map(move |index| {
+            let starts_here = |run: &Run| run.first as usize == index;
+            next_run += usize::from(self.runs.get(next_run).is_some_and(starts_here));
+            self.expand(&self.runs[next_run - 1], index)
+        })
     }
 
     /// Puts the splits in the order they are run in: biggest first, and ties as they were.
     pub fn sort(&mut self) {
-        self.entries.sort_by_key(|entry| Reverse(entry.len));
+        self.runs.sort_by_key(|run| Reverse(run.len));
+        let mut next = 0;
+        for run in &mut self.runs {
+            (run.first, next) = (next, next + run.count);
+        }
     }
 
     pub(crate) fn file_id(&mut self, path: Path) -> u32 {
@@ -131,16 +169,16 @@ impl SplitPlan {
         id(self.sources.len() - 1)
     }
 
-    fn expand(&self, entry: &Entry) -> (Split, &[String]) {
-        let split = match &self.sources[entry.source as usize] {
+    fn expand(&self, run: &Run, index: usize) -> (Split, &[String]) {
+        let split = match &self.sources[run.source as usize] {
             Source::File(path) => Split::File(FileSplit {
                 path: path.clone(),
-                start: entry.start,
-                len: entry.len,
+                start: run.start_of(index as u32 - run.first),
+                len: run.len,
             }),
             Source::Other(split) => Split::clone(split),
         };
-        (split, &self.host_lists[entry.hosts as usize])
+        (split, &self.host_lists[run.hosts as usize])
     }
 }
 

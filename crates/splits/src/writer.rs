@@ -1,20 +1,26 @@
 //! Writing `job.split` and `job.splitmetainfo`, as Hadoop's `JobSplitWriter` does.
 
+use std::hint::black_box;
 use std::io::Write;
 
 use howdah_conf::Configuration;
 use howdah_fs::{CreateOptions, Existing, FileSystem, OutputFile, Path};
 use howdah_writable::vint;
 
-use crate::plan::Source;
+use crate::plan::{Run, Source};
 use crate::settings::{MAX_HOSTS, REPLICATION, non_negative};
 use crate::split::write_file_split;
 use crate::{
     META_INFO_FILE_NAME, META_INFO_HEADER, Result, SPLIT_FILE_NAME, SPLIT_HEADER, SplitPlan,
+    parallel,
 };
 
 /// Small enough to stay in the processor's cache between being filled and being written.
 const CHUNK_SIZE: usize = 128 << 10;
+/// From this many splits on, the two files are written side by side.
+const MANY_SPLITS: usize = 10_000;
+/// How many paths are fetched from memory at once.
+const PATHS_AT_ONCE: usize = 32;
 
 impl SplitPlan {
     /// [Sorts](Self::sort) the plan and writes both split files into `directory`, replacing any that are
@@ -40,7 +46,13 @@ impl SplitPlan {
         let meta_info_path = directory.child(META_INFO_FILE_NAME);
         let splits = ChunkedFile::create(file_system, &splits_path, &options, SPLIT_HEADER)?;
         ChunkedFile::create(file_system, &meta_info_path, &options, META_INFO_HEADER)
-            .and_then(|meta_info| self.write_entries(&host_lists, splits, meta_info))
+            .and_then(|meta_info| {
+                parallel::both(
+                    self.len() >= MANY_SPLITS,
+                    || self.write_splits(splits),
+                    || self.write_meta_info(meta_info, &host_lists),
+                )
+            })
             .inspect_err(|_| {
                 // The first error is the one to report.
                 let _ = (
@@ -50,30 +62,64 @@ impl SplitPlan {
             })
     }
 
-    fn write_entries(
-        &self,
-        host_lists: &[Vec<u8>],
-        mut splits: ChunkedFile<'_>,
-        mut meta_info: ChunkedFile<'_>,
-    ) -> Result<()> {
-        vint::write(&mut meta_info.chunk, self.len() as i64);
-        for entry in &self.entries {
-            meta_info
-                .chunk
-                .extend_from_slice(&host_lists[entry.hosts as usize]);
-            vint::write(&mut meta_info.chunk, splits.position() as i64);
-            vint::write(&mut meta_info.chunk, entry.len as i64);
-            match &self.sources[entry.source as usize] {
-                Source::File(path) => {
-                    write_file_split(self.api, path, entry.start, entry.len, &mut splits.chunk)
+    fn write_splits(&self, mut file: ChunkedFile<'_>) -> Result<()> {
+        self.each_run(|run, encoded| {
+            for nth in 0..run.count {
+                file.chunk.extend_from_slice(encoded);
+                if nth > 0 {
+                    // A file split ends with its start and its length.
+                    let start = file.chunk.len() - 16;
+                    file.chunk[start..][..8].copy_from_slice(&run.start_of(nth).to_be_bytes());
                 }
-                Source::Other(split) => split.write_bytes(self.api, &mut splits.chunk),
+                file.write_if_full()?;
             }
-            splits.write_if_full()?;
-            meta_info.write_if_full()?;
+            Ok(())
+        })?;
+        file.close()
+    }
+
+    fn write_meta_info(&self, mut file: ChunkedFile<'_>, host_lists: &[Vec<u8>]) -> Result<()> {
+        vint::write(&mut file.chunk, self.len() as i64);
+        let mut offset = SPLIT_HEADER.len() as i64;
+        self.each_run(|run, encoded| {
+            for _ in 0..run.count {
+                file.chunk
+                    .extend_from_slice(&host_lists[run.hosts as usize]);
+                vint::write(&mut file.chunk, offset);
+                vint::write(&mut file.chunk, run.len as i64);
+                offset += encoded.len() as i64;
+                file.write_if_full()?;
+            }
+            Ok(())
+        })?;
+        file.close()
+    }
+
+    /// Passes on each run with its first split, encoded.
+    fn each_run(&self, mut visit: impl FnMut(&Run, &[u8]) -> Result<()>) -> Result<()> {
+        let mut encoded = Vec::new();
+        for runs in self.runs.chunks(PATHS_AT_ONCE) {
+            // Sorting scatters the paths. Touching several in a row lets their cache misses overlap.
+            for run in runs {
+                if let Source::File(path) = &self.sources[run.source as usize] {
+                    black_box((
+                        path.as_bytes().first().copied(),
+                        path.as_bytes().last().copied(),
+                    ));
+                }
+            }
+            for run in runs {
+                encoded.clear();
+                match &self.sources[run.source as usize] {
+                    Source::File(path) => {
+                        write_file_split(self.api, path, run.start, run.len, &mut encoded)
+                    }
+                    Source::Other(split) => split.write_bytes(self.api, &mut encoded),
+                }
+                visit(run, &encoded)?;
+            }
         }
-        splits.close()?;
-        meta_info.close()
+        Ok(())
     }
 
     fn encode_host_lists(&self, max_hosts: usize) -> Vec<Vec<u8>> {
@@ -108,7 +154,6 @@ struct ChunkedFile<'a> {
     path: &'a Path,
     file: Box<dyn OutputFile>,
     chunk: Vec<u8>,
-    written: u64,
 }
 
 impl<'a> ChunkedFile<'a> {
@@ -122,12 +167,7 @@ impl<'a> ChunkedFile<'a> {
             path,
             file: file_system.create_with(path, options)?,
             chunk: header.into(),
-            written: 0,
         })
-    }
-
-    fn position(&self) -> u64 {
-        self.written + self.chunk.len() as u64
     }
 
     #[inline]
@@ -143,7 +183,6 @@ impl<'a> ChunkedFile<'a> {
         self.file
             .write_all(&self.chunk)
             .map_err(|error| howdah_fs::Error::io("write", self.path, error))?;
-        self.written = self.position();
         self.chunk.clear();
         Ok(())
     }

@@ -45,13 +45,12 @@ pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let mut context = crate::context(&options)?.for_formats();
     howdah_splits::set_input_paths(&mut context.conf, &context.file_systems, &inputs)?;
     let mut plan = howdah_formats::input_format(&context.conf)?.plan(&context)?;
-    plan.sort();
-    if let Some(directory) = &directory {
-        plan.write(
-            &*context.file_systems.get(directory)?,
-            directory,
-            &context.conf,
-        )?;
+    match &directory {
+        Some(directory) => {
+            let file_system = context.file_systems.get(directory)?;
+            plan.write(&*file_system, directory, &context.conf)?;
+        }
+        None => plan.sort(),
     }
 
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());

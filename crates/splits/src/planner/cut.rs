@@ -5,7 +5,6 @@ use std::sync::Arc;
 use howdah_fs::{BlockLocation, FileStatus, Replica};
 
 use super::{Planner, hosts};
-use crate::plan::Entry;
 use crate::settings::{MAPS, MAX_SIZE, MIN_SIZE, non_negative};
 use crate::{Api, Result, SplitPlan};
 
@@ -42,7 +41,7 @@ pub(super) fn plan(
     planner.check_split_count(most_splits)?;
 
     let blocks = planner.locate(&files)?;
-    plan.entries.reserve_exact(most_splits as usize);
+    plan.runs.reserve(2 * files.len());
     plan.sources.reserve_exact(files.len());
     let mut cutter = Cutter {
         plan,
@@ -77,12 +76,7 @@ impl Cutter<'_> {
                 blocks = rest;
             }
             let hosts = self.hosts(blocks, start, len);
-            self.plan.entries.push(Entry {
-                start,
-                len,
-                source,
-                hosts,
-            });
+            self.plan.push_stretch(source, start, len, hosts);
             start += len;
             if start == file.len {
                 return;

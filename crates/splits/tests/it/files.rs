@@ -6,6 +6,8 @@ use howdah_splits::{
     Api, Error, FileSplit, ForeignSplit, META_INFO_FILE_NAME, Result, SPLIT_FILE_NAME, Split,
     SplitFile, SplitPlan,
 };
+use rand::rngs::SmallRng;
+use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
 use crate::{CONFORMANCE, conformance_json, items, memory, path, texts};
@@ -235,4 +237,51 @@ fn a_failed_write_leaves_no_split_file() {
         .write(&store, store.root(), &Configuration::new())
         .unwrap_err();
     assert!(!store.exists(&store.root().child(SPLIT_FILE_NAME)).unwrap());
+}
+
+#[test]
+fn a_large_plan_with_runs_of_like_splits_equals_a_plain_list() {
+    let (store, _) = memory();
+    let mut rng = SmallRng::seed_from_u64(7);
+    let (mut plan, mut plain) = (SplitPlan::new(Api::New), Vec::new());
+    let mut next = FileSplit {
+        path: path("/a"),
+        start: 0,
+        len: 10,
+    };
+    let mut hosts = Vec::new();
+    for _ in 0..12_000 {
+        match rng.random_range(0..20) {
+            0 => next.path = path(&format!("/file{}", rng.random_range(0..200))),
+            1 => next.start += 1,
+            2 => next.len = rng.random_range(0..4),
+            3 => hosts = vec![format!("host{}", rng.random_range(0..3))],
+            _ => {}
+        }
+        plan.push(next.clone(), &hosts);
+        plain.push((Split::File(next.clone()), hosts.clone()));
+        next.start += next.len;
+    }
+    let listed = |plan: &SplitPlan| {
+        Vec::from_iter(plan.iter().map(|(split, hosts)| (split, hosts.to_vec())))
+    };
+    assert!(listed(&plan) == plain);
+
+    plan.write(&store, &path("/staging"), &Configuration::new())
+        .unwrap();
+    plain.sort_by_key(|(split, _)| std::cmp::Reverse(split.len()));
+    assert!(listed(&plan) == plain);
+    assert_eq!(
+        plan.total_bytes(),
+        plain.iter().map(|(split, _)| split.len()).sum::<u64>()
+    );
+    let file = SplitFile::open(&store, &path("/staging")).unwrap();
+    for (index, (split, hosts)) in plain.iter().enumerate() {
+        assert_eq!(plan.get(index), Some((split.clone(), &hosts[..])));
+        assert_eq!(
+            (&file.get(index).unwrap(), &file.hosts(index).unwrap()),
+            (split, hosts)
+        );
+    }
+    assert_eq!((plan.get(plain.len()), file.len()), (None, plain.len()));
 }
