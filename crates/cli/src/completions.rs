@@ -41,7 +41,7 @@ complete -c howdah -n 'count (__howdah_words) >/dev/null' -f -a '(__howdah_words
 "#;
 
 /// The commands whose next word has a help of its own.
-const NESTED: [&str; 3] = ["conf", "fs", "run"];
+const NESTED: [&str; 4] = ["conf", "fs", "run", "tokens"];
 
 /// Print the script that completes commands, options and keys in a shell
 #[derive(Parser)]

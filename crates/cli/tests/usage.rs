@@ -16,7 +16,7 @@ fn complete(line: &str) -> Vec<String> {
 #[test]
 fn every_command_has_help_with_an_example() {
     let mut commands = complete("");
-    for (parent, start) in [("conf", ""), ("run", ""), ("fs", "-")] {
+    for (parent, start) in [("conf", ""), ("run", ""), ("tokens", ""), ("fs", "-")] {
         let children = complete(&format!("{parent} {start}"));
         commands.extend(children.iter().map(|child| format!("{parent} {child}")));
     }
@@ -80,6 +80,7 @@ fn a_slip_is_refused_with_what_was_meant() {
         ("run sort -fiels a in out", "-files"),
         ("streaming -maper cat", "-mapper"),
         ("streaming -archivs a.zip", "-archives"),
+        ("streaming loadtb -hlep", "-help"),
         ("job -stauts job_1_0001", "-status"),
         ("fs -mkdri d", "-mkdir"),
         ("fs ls", "-ls"),

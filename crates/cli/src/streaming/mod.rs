@@ -134,6 +134,10 @@ fn typed_bytes(tool: &str, args: Vec<OsString>) -> Result<ExitCode> {
     let [path] = &paths[..] else {
         bail!("Usage: howdah streaming {tool} PATH")
     };
+    if path.as_encoded_bytes().starts_with(b"-") {
+        // Help, or a complaint about the option; never a file of that name.
+        return run(paths, false);
+    }
     let (context, path) = (
         crate::context(&options)?.for_formats(),
         howdah_fs::Path::new(path)?,
