@@ -5,6 +5,7 @@ mod cluster;
 mod faults;
 mod fuzz;
 mod hadoop;
+mod package;
 mod process;
 mod settings;
 mod suite;
@@ -37,6 +38,8 @@ enum Task {
     Fuzz(fuzz::Args),
     /// Test the job page in headless Chromium
     Page,
+    /// Install the last commit from Git and the tree from its packages, and use single crates
+    Package,
     /// Write docs/settings.md from the code
     Settings,
     /// Check the dependencies between crates, and that every test and benchmark is declared
@@ -52,6 +55,7 @@ fn main() -> Result<ExitCode> {
         Task::Bench(args) => bench::run(&args)?,
         Task::Fuzz(args) => fuzz::run(&args)?,
         Task::Page => suite::page()?,
+        Task::Package => package::run()?,
         Task::Settings => settings::run()?,
         Task::Tidy => tidy::run()?,
     }
