@@ -9,8 +9,6 @@ use howdah_tests::cluster::{
 use howdah_tests::gate::GatedJob;
 use howdah_tests::howdah;
 
-const AFTER_ALL_MAPS: &str = "mapreduce.job.reduce.slowstart.completedmaps=1";
-
 /// A test that stops a server has the cluster to itself.
 static CLUSTER: RwLock<()> = RwLock::new(());
 
@@ -42,7 +40,7 @@ fn a_killed_map_and_a_killed_reduce_run_again() {
 fn lost_and_damaged_map_output_is_reported_and_made_again() {
     let _cluster = share_cluster();
     let job = GatedJob::new(3, 1000, &["m_000002_0"]);
-    let mut submitter = job.start(&[AFTER_ALL_MAPS]);
+    let mut submitter = job.start(&[]);
     job.container("m_000000_0").wait_for_exit();
     job.container("m_000001_0").wait_for_exit();
     let outputs = map_outputs(&submitter.job());
@@ -64,7 +62,7 @@ fn the_maps_of_a_stopped_node_run_again() {
     // The master's node has room for two maps, so the other node runs at least two of these.
     let maps = ["m_000000_0", "m_000001_0", "m_000002_0", "m_000003_0"];
     let job = GatedJob::new(4, 1000, &maps);
-    let submitter = job.start(&[AFTER_ALL_MAPS]);
+    let submitter = job.start(&[]);
     let containers = maps.map(|map| job.container(map));
     for (map, container) in maps.iter().zip(&containers).skip(1) {
         job.release(map);
@@ -111,6 +109,7 @@ fn a_speculative_attempt_overtakes_a_stuck_one() {
     let settings = [
         "mapreduce.map.speculative=true",
         "mapreduce.reduce.speculative=true",
+        "mapreduce.job.reduce.slowstart.completedmaps=0",
     ];
     let ended = job.start(&settings).succeeds();
     job.assert_output_is_right();
@@ -212,7 +211,7 @@ fn an_executable_for_another_processor_is_named_as_the_cause() {
     let path = job.workspace.write_local("foreign", program);
     let executable = format!("howdah.yarn.executable={path}");
     let ended = job
-        .start(&[&executable, AFTER_ALL_MAPS, "mapreduce.map.maxattempts=1"])
+        .start(&[&executable, "mapreduce.map.maxattempts=1"])
         .fails();
     ended.says(&["cannot run on the node", "another processor"]);
     assert!(!job.workspace.exists("out"));

@@ -163,7 +163,11 @@ fn a_job_runs_in_its_reservation() {
         "reservation-requests": {"reservation-request-interpreter": 0, "reservation-request": [request]},
     });
     let body = json!({"queue": "root.planned", "reservation-id": id, "reservation-definition": definition});
-    post_reservation("submit", &body);
+    // Hadoop 3.5 puts a name around each of these messages.
+    match reply.get("new-reservation") {
+        Some(_) => post_reservation("submit", &json!({"reservation-submission-context": body})),
+        None => post_reservation("submit", &body),
+    };
     let yarn = client_of("alice");
     wait_for("the reservation to start", || {
         let queues = yarn.queue_access().unwrap();

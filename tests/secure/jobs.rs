@@ -134,3 +134,24 @@ fn another_users_staging_directory_is_refused() {
         []
     );
 }
+
+/// The ResourceManager has never heard of this name service, and would reject a token for it to renew.
+#[test]
+fn a_second_name_service_gets_its_own_token() {
+    let workspace = Workspace::with_input(&["b\na\n"]);
+    let in_pair = |name| workspace.uri(name).replace("localhost:8020", "pair");
+    let mut command = howdah();
+    command.args([
+        "run",
+        "sort",
+        "-Ddfs.nameservices=pair",
+        "-Ddfs.ha.namenodes.pair=down,up",
+        "-Ddfs.namenode.rpc-address.pair.down=localhost:8021",
+        "-Ddfs.namenode.rpc-address.pair.up=localhost:8020",
+        "-Ddfs.client.failover.proxy.provider.pair=org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
+        "-Dmapreduce.job.hdfs-servers.token-renewal.exclude=pair",
+    ]);
+    let ended = Submitter::start(command.args([in_pair("in"), in_pair("out")])).succeeds();
+    ended.says(&["Service: ha-hdfs:pair", "Service: 127.0.0.1:8020"]);
+    assert_eq!(workspace.lines("out"), ["a", "b"]);
+}

@@ -156,6 +156,11 @@ fn tokens_stand_in_for_a_ticket_until_they_are_cancelled() {
     let mut hadoops = java("org.apache.hadoop.fs.FsShell");
     assert_eq!(text(hadoops.envs(only_tokens).args(&cat[1..])), "private\n");
 
+    let mut as_bob = howdah_with(&only_tokens, &cat);
+    Submitter::start(as_bob.env("HADOOP_PROXY_USER", "bob"))
+        .fails()
+        .says(&["cannot be used to act for bob"]);
+
     let renewed = text(howdah().args(["tokens", "renew", &file]));
     assert_eq!(renewed.matches("renewed until").count(), 2);
     assert_eq!(

@@ -36,13 +36,15 @@ impl GatedJob {
         Self { workspace, inputs }
     }
 
-    /// Submits it with `settings`, each `key=value`. There is no speculation unless they ask.
+    /// Submits it with `settings`, each `key=value`. Unless they say otherwise there is no
+    /// speculation, and reduces start after all maps, so that none is preempted and renumbered.
     pub fn start(&self, settings: &[&str]) -> Submitter {
         let workspace = &self.workspace;
         let script = format!("sh {} {}", workspace.local("gate.sh"), workspace.local(""));
         let defaults = [
             "mapreduce.job.maps=1",
             "mapreduce.job.reduces=2",
+            "mapreduce.job.reduce.slowstart.completedmaps=1",
             "mapreduce.map.speculative=false",
             "mapreduce.reduce.speculative=false",
         ];
@@ -110,23 +112,31 @@ impl Container {
     /// The container of the master that started this one, which must still be running.
     pub fn master(&self) -> Container {
         let (attempt, _) = self.id.rsplit_once('_').unwrap();
-        let id = format!("{attempt}_000001");
-        let fields: Vec<_> = id.rsplit('_').collect();
+        let fields: Vec<_> = self.id.rsplit('_').collect();
         let application = format!("application_{}_{}", fields[3], fields[2]);
-        let on = |node| {
-            let file = format!("data/node{node}/nmPrivate/{application}/{id}/{id}.pid");
-            let pid = fs::read_to_string(home().join(file))
-                .ok()?
-                .trim()
-                .parse()
-                .ok()?;
-            Some(Container {
-                id: id.clone(),
-                node,
-                pid,
-            })
+        let running_on = |node| {
+            let dir = home().join(format!("data/node{node}/nmPrivate/{application}"));
+            fs::read_dir(dir)
+                .into_iter()
+                .flatten()
+                .filter_map(move |entry| {
+                    let entry = entry.ok()?;
+                    let id = entry.file_name().into_string().ok()?;
+                    let pid = fs::read_to_string(entry.path().join(format!("{id}.pid"))).ok()?;
+                    Some(Container {
+                        id,
+                        node,
+                        pid: pid.trim().parse().ok()?,
+                    })
+                })
         };
-        on(1).or_else(|| on(2)).expect("a node runs the master")
+        let siblings = running_on(1)
+            .chain(running_on(2))
+            .filter(|other| other.id.starts_with(attempt));
+        // It has the lowest number, which is not 1 if it had to wait for room.
+        siblings
+            .min_by_key(|other| other.id.clone())
+            .expect("a node runs the master")
     }
 
     /// Sends a signal, such as `KILL`, to its processes.

@@ -43,6 +43,8 @@ pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
     let mut cluster = Command::new(env::current_exe()?);
     cluster.current_dir(root());
     cluster.arg("cluster").args(options.to_args()).arg("--");
+    // The cluster has room for two jobs whose tasks wait for each other.
+    cluster.env("RUST_TEST_THREADS", "2");
     cluster.arg(tests.get_program()).args(tests.get_args());
     for (name, value) in tests.get_envs() {
         match value {

@@ -47,6 +47,7 @@ impl Session {
                 false => None,
             };
 
+        refuse_stricter_transfers(conf)?;
         let mut settings = conf.get_matching(|key| {
             SETTING_PREFIXES
                 .iter()
@@ -115,6 +116,28 @@ impl Session {
     }
 }
 
+/// `hdfs-native` takes the best protection that a DataNode offers, even if that is less than was
+/// asked for. So nothing may ask for more than the site file, which the DataNodes go by.
+fn refuse_stricter_transfers(conf: &Configuration) -> howdah_conf::Result<()> {
+    const KEY: &str = "dfs.data.transfer.protection";
+    let levels = |list: &str| {
+        let list = list.to_ascii_lowercase();
+        ["privacy", "integrity", "authentication"].map(|level| list.contains(level))
+    };
+    let site = conf
+        .history(KEY)
+        .into_iter()
+        .find_map(|setting| setting.value());
+    let best_offered = site.and_then(|list| levels(list).iter().position(|&has| has));
+    let least_wanted = levels(&conf.get_or(KEY, "")?).iter().rposition(|&has| has);
+    match least_wanted.zip(best_offered) {
+        Some((wanted, offered)) if wanted < offered => {
+            Err(conf.invalid(KEY, "a level that the site files give the DataNodes"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// `token_service` is that of a secure name service.
 fn log_in(user: &User, token_service: Option<&str>) -> io::Result<ClientBuilder> {
     let builder = ClientBuilder::new();
@@ -142,4 +165,29 @@ pub(crate) fn name_of(path: &Path) -> io::Result<&str> {
             "a name in HDFS must be UTF-8",
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use howdah_conf::Resource;
+
+    use super::*;
+
+    #[test]
+    fn transfers_cannot_be_asked_for_more_protection_than_the_site_has() {
+        let key = "dfs.data.transfer.protection";
+        let site = format!(
+            "<configuration><property><name>{key}</name><value>integrity</value></property></configuration>"
+        );
+        let mut conf = Configuration::new();
+        conf.add(Resource::xml("hdfs-site.xml", site)).unwrap();
+        for (wanted, is_met) in [
+            ("integrity", true),
+            ("privacy,authentication", true),
+            ("privacy", false),
+        ] {
+            conf.set(key, wanted);
+            assert_eq!(refuse_stricter_transfers(&conf).is_ok(), is_met, "{wanted}");
+        }
+    }
 }

@@ -34,6 +34,9 @@ impl User {
         };
         if let Some(name) = given(PROXY_USER) {
             user = Self::proxy(name, user).map_err(from(PROXY_USER))?;
+            if is_secure(conf)? {
+                require_ticket_to_impersonate(&user)?;
+            }
         }
         *user.credentials_mut() = credentials;
         Ok(user)
@@ -69,6 +72,22 @@ fn secure_login(conf: &Configuration, credentials: &Credentials) -> Result<User>
     match (Kerberos::from_cache(conf), token_owner) {
         (ticket, Some(owner)) if in_container || ticket.is_err() => User::named(conf, &owner),
         (ticket, _) => User::with_ticket(conf, ticket?),
+    }
+}
+
+/// A server takes whoever shows it a token for the token's owner, and for nobody else.
+fn require_ticket_to_impersonate(user: &User) -> Result<()> {
+    match user.real_user() {
+        Some(owner) if owner.kerberos().is_none() && owner.short_name() != user.short_name() => {
+            Err(Error::Kerberos {
+                problem: format!(
+                    "the tokens of {owner} cannot be used to act for {}",
+                    user.name()
+                ),
+                remedy: format!("run kinit, or unset {PROXY_USER}"),
+            })
+        }
+        _ => Ok(()),
     }
 }
 

@@ -24,7 +24,8 @@
   <property><name>mapreduce.jobhistory.keytab</name><value>${cluster.keytab}</value></property>
 
   <property><name>dfs.block.access.token.enable</name><value>true</value></property>
-  <property><name>dfs.data.transfer.protection</name><value>authentication</value></property>
+  <property><name>dfs.data.transfer.protection</name><value>privacy</value></property>
+  <property><name>dfs.encrypt.data.transfer.cipher.suites</name><value>AES/CTR/NoPadding</value></property>
   <property><name>mapreduce.shuffle.ssl.enabled</name><value>true</value></property>
   <property><name>mapreduce.cluster.acls.enabled</name><value>true</value></property>
 
