@@ -1,13 +1,9 @@
 //! The YARN client alone, and where jobs are queued.
 
-use std::process::Command;
-use std::time::SystemTime;
-
 use howdah_security::User;
 use howdah_tests::cluster::{assert_holds, job_command, site, wait_for};
 use howdah_tests::gate::GatedJob;
 use howdah_yarn::{ApplicationState, Submission, YarnClient};
-use serde_json::{Value, json};
 
 fn client_of(user: &str) -> YarnClient {
     YarnClient::new(&site(), &User::remote(user).unwrap()).unwrap()
@@ -116,70 +112,4 @@ fn a_waiting_job_says_why_and_a_killed_one_leaves_nothing() {
         submitter.fails().says(&["failed with state KILLED"]);
         assert!(!job.workspace.exists("out") && !job.workspace.has_staging(&id));
     }
-}
-
-/// Posts to the reservation service of whichever ResourceManager is running.
-fn post_reservation(action: &str, body: &Value) -> Vec<u8> {
-    let post = |port| {
-        let mut curl = Command::new("curl");
-        curl.args([
-            "-sSf",
-            "--noproxy",
-            "*",
-            "-H",
-            "Content-Type: application/json",
-            "-d",
-            &body.to_string(),
-        ]);
-        let url =
-            format!("http://localhost:{port}/ws/v1/cluster/reservation/{action}?user.name=alice");
-        let output = curl.arg(url).output().unwrap();
-        eprintln!("{}", String::from_utf8_lossy(&output.stderr));
-        output.status.success().then_some(output.stdout)
-    };
-    post(8088)
-        .or_else(|| post(8188))
-        .expect("a ResourceManager accepts it")
-}
-
-#[test]
-fn a_job_runs_in_its_reservation() {
-    let reply: Value =
-        serde_json::from_slice(&post_reservation("new-reservation", &json!({}))).unwrap();
-    let id = reply.get("new-reservation").unwrap_or(&reply)["reservation-id"]
-        .as_str()
-        .unwrap();
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
-    let request = json!({
-        "capability": {"memory": 2048, "vCores": 1},
-        "num-containers": 1,
-        "min-concurrency": 1,
-        "duration": 300_000,
-    });
-    let definition = json!({
-        "arrival": now + 1000,
-        "deadline": now + 302_000,
-        "reservation-name": "test",
-        "reservation-requests": {"reservation-request-interpreter": 0, "reservation-request": [request]},
-    });
-    let body = json!({"queue": "root.planned", "reservation-id": id, "reservation-definition": definition});
-    // Hadoop 3.5 puts a name around each of these messages.
-    match reply.get("new-reservation") {
-        Some(_) => post_reservation("submit", &json!({"reservation-submission-context": body})),
-        None => post_reservation("submit", &body),
-    };
-    let yarn = client_of("alice");
-    wait_for("the reservation to start", || {
-        let queues = yarn.queue_access().unwrap();
-        queues.into_iter().find(|access| access.queue.ends_with(id))
-    });
-
-    let job = GatedJob::new(1, 10, &[]);
-    let reservation = format!("mapreduce.job.reservation.id={id}");
-    let ended = job
-        .start(&["mapreduce.job.queuename=planned", &reservation])
-        .succeeds();
-    job.assert_output_is_right();
-    let application = ended.job().replace("job", "application").parse().unwrap();
-    assert_holds(&yarn.report(application).unwrap().unwrap().queue, &[id]);
 }

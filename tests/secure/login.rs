@@ -176,3 +176,29 @@ fn tokens_stand_in_for_a_ticket_until_they_are_cancelled() {
             .says(&["alice", "get a new one"]);
     }
 }
+
+/// These reach the Kerberos library through `unsafe` calls.
+#[test]
+fn odd_names_and_messages_are_errors() {
+    let (conf, keytab) = (site(), secret("alice.keytab"));
+    for name in ["", "ali\0ce", "a@b@c"] {
+        assert!(
+            User::login_from_keytab(&conf, name, &keytab).is_err(),
+            "{name:?}"
+        );
+    }
+    let user = User::login(&conf).unwrap();
+    let session = |server| user.kerberos().unwrap().session_with(server);
+    assert!(
+        session("")
+            .and_then(|mut session| session.step(b""))
+            .is_err()
+    );
+    for message in [&[][..], &vec![0xFF; 1 << 20]] {
+        let mut session = session("hadoop/localhost").unwrap();
+        assert!(session.wrap(message, true).is_err() && session.unwrap(message, false).is_err());
+        assert!(!session.step(b"").unwrap().is_empty());
+        assert!(session.unwrap(message, false).is_err() && session.step(message).is_err());
+        assert!(!session.is_established());
+    }
+}
