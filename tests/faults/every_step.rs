@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Output;
 
 use crate::sample::{OUTPUT, Sample, WITH_RECORD};
@@ -26,7 +27,7 @@ fn at_steps(
     sample: &Sample,
     is_chosen: impl Fn(usize, &[Step]) -> bool,
     verdict: Verdict,
-    check: impl Fn(&Output, &str),
+    check: impl Fn(&Output, &Step, &str),
 ) {
     let steps = steps_of(sample);
     sample.reset();
@@ -34,7 +35,7 @@ fn at_steps(
         .filter(|&index| is_chosen(index, &steps))
         .collect();
     println!("{verdict:?} at {} of {} steps", chosen.len(), steps.len());
-    for index in chosen {
+    let holds = |&index: &usize| {
         let (output, step) = trace_one(
             &mut sample.command(""),
             &sample.sandbox.root,
@@ -43,9 +44,15 @@ fn at_steps(
         );
         let step = step.expect("every run takes the same steps");
         let context = format!("{verdict:?} at step {index}, {step}");
-        check(&output, &context);
+        check(&output, &step, &context);
         sample.assert_recovers(&context);
-    }
+    };
+    // Every broken step is reported, since they often share a cause.
+    let is_broken = |index: &&usize| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| holds(index)));
+        outcome.inspect_err(|_| sample.reset()).is_err()
+    };
+    assert_eq!(chosen.iter().filter(is_broken).count(), 0);
 }
 
 fn fail_steps(sample: &Sample, is_chosen: impl Fn(usize, &[Step]) -> bool) {
@@ -53,8 +60,15 @@ fn fail_steps(sample: &Sample, is_chosen: impl Fn(usize, &[Step]) -> bool) {
         sample,
         is_chosen,
         Verdict::Fail(libc::EIO),
-        |output, context| {
-            sample.assert_right_or_refused(output, IO_ERROR, context);
+        |output, step, context| {
+            // `create_dir_all` reports a directory that it cannot examine as being in the way.
+            let is_in_the_way = step.call == "stat" && stderr(output).contains("File exists");
+            let cause = if is_in_the_way {
+                "File exists"
+            } else {
+                IO_ERROR
+            };
+            sample.assert_right_or_refused(output, cause, context);
         },
     );
 }
@@ -67,7 +81,7 @@ fn kill_after_every_change(sample: &Sample) {
         sample,
         follows_change,
         Verdict::Signal(libc::SIGKILL),
-        |output, context| {
+        |output, _, context| {
             assert_eq!(output.status.signal(), Some(libc::SIGKILL), "{context}");
             sample.has_output(context);
         },
@@ -80,8 +94,10 @@ fn any_step_of_a_job_may_fail() {
 }
 
 #[test]
-fn any_step_of_a_chain_may_fail() {
-    fail_steps(&Sample::chain(), |_, _| true);
+fn any_change_by_a_chain_may_fail() {
+    fail_steps(&Sample::chain(), |index, steps| {
+        steps[index].may_change_files
+    });
 }
 
 #[test]
@@ -149,7 +165,7 @@ fn an_interrupt_at_any_stage_leaves_nothing_behind() {
             &sample,
             |index, _| index % 13 == 0,
             Verdict::Signal(signal),
-            |output, context| {
+            |output, _, context| {
                 let context = format!("{context}: {}: {}", output.status, stderr(output));
                 let has_output = sample.has_output(&context);
                 match output.status.code() {

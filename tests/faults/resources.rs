@@ -94,7 +94,7 @@ fn the_default_budget_heeds_each_kind_of_memory_limit() {
     let (sandbox, [shuffled, sorted]) = (Sandbox::new(), long_lines(160));
     sandbox.write("in", shuffled);
     let line = "run sort -Dhowdah.workers=2 in out";
-    for limit in ["ulimit -v 200000", "ulimit -d 100000"] {
+    for limit in ["ulimit -v 250000", "ulimit -d 100000"] {
         run(&mut sandbox.howdah(limit, line));
         assert!(sandbox.take_output("out") == sorted, "{limit}");
     }

@@ -27,6 +27,7 @@
 
 #![allow(clippy::needless_doctest_main)]
 
+mod address_space;
 mod back_ends;
 mod console;
 mod driver;

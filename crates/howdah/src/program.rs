@@ -151,6 +151,7 @@ impl Program {
     /// A process that a cluster started as a task runs that task in place of `body`, and ends.
     pub fn start<T>(&self, body: impl FnOnce(&Self, Vec<OsString>) -> Result<T>) -> T {
         let args = std::env::args_os().skip(1).collect();
+        crate::address_space::limit_arenas();
         self.console.install();
         let outcome = catch_panic(|| match back_ends::run_as_task(self) {
             Some(outcome) => outcome.map(|()| None),

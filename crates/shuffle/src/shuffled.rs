@@ -108,6 +108,19 @@ impl Shuffled {
             self.shuffle.is_packed(),
             consume,
         )
+        .map_err(|error| self.damage(partition).map_or(error, E::from))
+    }
+
+    /// A segment's checksum comes at its end, so damage may first show as an error in the code
+    /// that reads the records. This finds the true cause, unless the job is stopping.
+    #[cold]
+    fn damage(&self, partition: u32) -> Option<Error> {
+        let Shuffle {
+            layer, heartbeat, ..
+        } = &*self.shuffle;
+        (self.runs.iter().filter_map(Run::stored))
+            .take_while(|_| heartbeat().is_ok())
+            .find_map(|stored| stored.verify(layer, partition as usize).err())
     }
 
     /// Merges and encodes a partition's key ranges side by side, and gives the chunks to `write` in
@@ -133,6 +146,7 @@ impl Shuffled {
             },
             |chunks| chunks.for_each(&mut |chunk, progress| Ok(write(chunk, progress)?)),
         )?;
+        let written = written.map_err(|error| self.damage(partition).unwrap_or(error));
         written.map(|()| counts)
     }
 

@@ -66,6 +66,14 @@ impl Stored {
         Ok(has_records.then_some(self))
     }
 
+    /// Reads a partition through to its checksum.
+    pub(crate) fn verify(&self, layer: &Layer, partition: usize) -> Result<()> {
+        let segment = self.index.segments[partition];
+        let stored = self.bytes_from(segment.start);
+        let checked = stored.and_then(|stored| layer.check(stored, segment));
+        checked.map(drop).map_err(Error::reading(&self.name))
+    }
+
     /// `None` if the partition is empty.
     pub(crate) fn open(
         &self,
