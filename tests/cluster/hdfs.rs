@@ -1,32 +1,24 @@
 //! `hdfs://` against a real NameNode and DataNode.
 
-use std::io::{ErrorKind, Read};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use howdah_conf::{Configuration, Environment};
+use howdah_conf::Configuration;
 use howdah_fs::{
     CreateOptions, FileReader, FileSystemExt, FileSystemRegistry, FileSystems, Path, conformance,
 };
 use howdah_security::User;
 use howdah_splits::{Planner, SplitFile};
+use howdah_tests::cluster::{home, site, wait_for};
 use howdah_tests::{howdah, rng, run};
 use rand::RngExt;
 
 const SHELL: &str = "org.apache.hadoop.fs.FsShell";
 
-fn site() -> Configuration {
-    assert!(
-        std::env::var_os("HOWDAH_CLUSTER").is_some(),
-        "this test is run by `cargo xtask cluster-tests`"
-    );
-    Configuration::load(&Environment::from_process()).unwrap()
-}
-
 /// One of the cluster's own Java programs, with the cluster's settings.
 fn java(main_class: &str) -> Command {
-    let home = std::env::var("HOWDAH_CLUSTER").unwrap();
+    let home = home().display().to_string();
     let mut java = Command::new("java");
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]);
     java.arg(format!("{home}/etc/hadoop:{home}/share/hadoop/common/*"));
@@ -138,6 +130,21 @@ fn a_writer_that_outruns_the_block_reports_loses_nothing() {
             });
         }
     });
+}
+
+#[test]
+fn a_file_with_an_unfinished_block_is_refused_not_cut_short() {
+    let (hdfs, file) = (
+        connect(&site()).default_file_system().unwrap(),
+        path("unfinished"),
+    );
+    let mut writer = hdfs.create_with(&file, &in_blocks_of(1024)).unwrap();
+    writer.write_all(&[7; 1500]).unwrap();
+    writer.flush().unwrap();
+    let error = hdfs.read(&file).unwrap_err().to_string();
+    assert!(error.contains("open for writing"), "{error}");
+    writer.close().unwrap();
+    assert_eq!(hdfs.read(&file).unwrap(), [7; 1500]);
 }
 
 #[test]
@@ -263,13 +270,13 @@ fn a_name_service_fails_over_from_a_standby() {
             .status(&root)
             .unwrap_err()
     };
-    while !answer()
-        .to_string()
-        .contains("not supported in state standby")
-    {
+    wait_for("the standby", || {
         assert_eq!(server.try_wait().unwrap(), None);
-        std::thread::sleep(Duration::from_millis(100));
-    }
+        answer()
+            .to_string()
+            .contains("not supported in state standby")
+            .then_some(())
+    });
 
     assert_fails_over_from(&standby, "after-standby");
     server.kill().unwrap();

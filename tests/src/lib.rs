@@ -10,6 +10,7 @@ pub mod cluster;
 pub mod gate;
 #[cfg(doctest)]
 mod manual;
+pub mod s3;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

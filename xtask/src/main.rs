@@ -7,6 +7,7 @@ mod fuzz;
 mod hadoop;
 mod package;
 mod process;
+mod s3;
 mod settings;
 mod suite;
 mod tidy;
@@ -32,6 +33,9 @@ enum Task {
     },
     /// Break jobs in every way, as root: the tests in tests/faults
     Faults(faults::Args),
+    S3(s3::Args),
+    /// Run the tests in tests/s3 beside a real S3 server
+    S3Tests(suite::Args),
     /// Race howdah against its peers, and run the Criterion benchmarks
     Bench(bench::Args),
     /// Fuzz every parser, guided by coverage
@@ -52,6 +56,8 @@ fn main() -> Result<ExitCode> {
         Task::Cluster(args) => return cluster::run(args),
         Task::ClusterTests { options, args } => suite::cluster(&args, &options)?,
         Task::Faults(args) => faults::run(&args)?,
+        Task::S3(args) => return s3::run(&args),
+        Task::S3Tests(args) => suite::s3(&args)?,
         Task::Bench(args) => bench::run(&args)?,
         Task::Fuzz(args) => fuzz::run(&args)?,
         Task::Page => suite::page()?,

@@ -40,19 +40,30 @@ pub(crate) fn interop(args: &Args) -> Result<()> {
 
 pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
     let tests = build(if options.secure { "secure" } else { "cluster" }, args)?;
-    let mut cluster = Command::new(env::current_exe()?);
-    cluster.current_dir(root());
-    cluster.arg("cluster").args(options.to_args()).arg("--");
+    let mut task = Command::new(env::current_exe()?);
     // The cluster has room for two jobs whose tasks wait for each other.
-    cluster.env("RUST_TEST_THREADS", "2");
-    cluster.arg(tests.get_program()).args(tests.get_args());
+    task.env("RUST_TEST_THREADS", "2");
+    run_beside(task.arg("cluster").args(options.to_args()), &tests)
+}
+
+pub(crate) fn s3(args: &Args) -> Result<()> {
+    run_beside(
+        Command::new(env::current_exe()?).arg("s3"),
+        &build("s3", args)?,
+    )
+}
+
+/// Runs `tests` as the command of `task`, which starts some servers.
+fn run_beside(task: &mut Command, tests: &Command) -> Result<()> {
+    task.current_dir(root()).arg("--");
+    task.arg(tests.get_program()).args(tests.get_args());
     for (name, value) in tests.get_envs() {
         match value {
-            Some(value) => cluster.env(name, value),
-            None => cluster.env_remove(name),
+            Some(value) => task.env(name, value),
+            None => task.env_remove(name),
         };
     }
-    process::run(&mut cluster)
+    process::run(task)
 }
 
 pub(crate) fn page() -> Result<()> {

@@ -25,6 +25,7 @@ const LAYERS: &[&str] = &[
     "howdah-streaming",
     "howdah-rpc",
     "howdah-hdfs",
+    "howdah-cloud",
     "howdah-yarn",
     "howdah",
     "howdah-cli",
@@ -44,12 +45,25 @@ const MUST_NOT_BRING: &[(&str, &[&str])] = &[
     ("howdah-streaming", &["howdah-runner"]),
     ("howdah-rpc", &["howdah-shuffle"]),
     ("howdah-hdfs", &["howdah-shuffle"]),
+    (
+        "howdah-cloud",
+        &["howdah-formats", "howdah-rpc", "aws-lc-sys"],
+    ),
     ("howdah-yarn", &["howdah-runner"]),
-    ("howdah", &["howdah-rpc", "howdah-hdfs", "howdah-yarn"]),
+    (
+        "howdah",
+        &["howdah-rpc", "howdah-cloud", "howdah-hdfs", "howdah-yarn"],
+    ),
 ];
 
 /// The only crates whose default features may bring in an async runtime or TLS.
-const NETWORKED: &[&str] = &["howdah-rpc", "howdah-hdfs", "howdah-yarn", "howdah-cli"];
+const NETWORKED: &[&str] = &[
+    "howdah-cloud",
+    "howdah-rpc",
+    "howdah-hdfs",
+    "howdah-yarn",
+    "howdah-cli",
+];
 
 const RUNTIMES_AND_TLS: &[&str] = &[
     "tokio",
@@ -65,6 +79,7 @@ const DECLARED_DIRS: &[&str] = &[
     "tests/interop",
     "tests/cluster",
     "tests/secure",
+    "tests/s3",
     "benches/benches",
 ];
 

@@ -7,7 +7,7 @@ use crate::{Configuration, Result, parse};
 
 const SENSITIVE_KEYS: &str = "hadoop.security.sensitive-config-keys";
 /// Hadoop's list covers Hadoop's keys; jobs and environment variables have names of their own.
-const SECRET_NAME: &str = r"(?i)(password|passwd|passphrase|secret|tokens?|(secret|private|api)[._-]?(access[._-]?)?key)$";
+const SECRET_NAME: &str = r"(?i)(password|passwd|passphrase|secret|tokens?|(secret|private|api|encryption)[._-]?(access[._-]?)?key)$";
 /// A secret inside a value, as in a JDBC URL, a `-cmdenv` list or `scheme://user:password@host`.
 const SECRET_IN_VALUE: &str =
     r"(?i)(password|passwd|secret|token|(secret|api)_?(access_?)?key)=|://[^/:@ ]+:[^/@ ]+@";

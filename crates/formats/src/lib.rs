@@ -62,8 +62,8 @@ mod window;
 
 pub use classes::{input_format, output_format};
 pub use commit::{
-    AtomicCommitter, Committer, FileOutputCommitter, NullCommitter, local_committer,
-    lock_if_possible,
+    AtomicCommitter, Committer, FileOutputCommitter, NullCommitter, UploadCommitter,
+    local_committer, lock_if_possible,
 };
 pub use context::FormatContext;
 pub use error::{Error, Result};

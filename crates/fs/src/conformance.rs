@@ -265,6 +265,12 @@ fn lists_in_name_order(suite: &Suite<'_>) {
     );
     assert_eq!(suite.listed(&suite.path("B")), [suite.path("B")]);
     assert_eq!(suite.listed(&suite.empty_directory("void")), []);
+    if let Some(files) = suite.store.list_flat(&suite.directory).unwrap() {
+        assert_eq!(
+            Vec::from_iter(files.into_iter().map(|file| file.path)),
+            names.map(|name| suite.path(if name == "a" { "a/deeper/file" } else { name }))
+        );
+    }
     for listed in suite.store.list(&suite.directory).unwrap() {
         let status = suite.store.status(&listed.path).unwrap();
         assert_eq!(
@@ -278,6 +284,10 @@ fn keeps_odd_names(suite: &Suite<'_>) {
     for name in [
         " a b ", "a,b", "100%", "%41", "a?b#c", "*", "[1]", "{x,y}", r"a\b", "中文", "a+b=c&d",
     ] {
+        // SeaweedFS, for one, stores a backslash in a key as a slash.
+        if name.contains('\\') && suite.store.is_object_store() {
+            continue;
+        }
         let file = suite.file(&format!("{name}/{name}"));
         assert_eq!(suite.listed(&suite.path(name)), std::slice::from_ref(&file));
         let found = suite.store.glob(&file.escape_glob()).unwrap().unwrap();
@@ -410,6 +420,9 @@ fn deletes(suite: &Suite<'_>) {
 
 fn keeps_permissions_and_times(suite: &Suite<'_>) {
     let store = suite.store;
+    if store.is_object_store() {
+        return;
+    }
     let permission_of = |path: &Path| store.status(path).unwrap().permission;
     let usual = permission_of(&suite.empty_directory("usual"));
     for mode in [0o700, 0o1777] {

@@ -13,6 +13,9 @@ pub trait InputFile: Send + Sync {
         self.len() == 0
     }
 
+    /// Says that reading will stop at about `end`, so that a store need not fetch far beyond it.
+    fn expect_reads_until(&self, _end: u64) {}
+
     /// Reads from `offset` until `buffer` is full or [`len`](Self::len) is reached, and returns the count.
     ///
     /// A short count therefore always means the end of the file. If the bytes are no longer there, the

@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use howdah_security::Token;
 
 use crate::{
-    BlockLocation, CreateOptions, Error, FileStatus, InputFile, OutputFile, Path, Permission,
-    Result,
+    BlockLocation, CreateOptions, Error, FileStatus, HeldUploads, InputFile, OutputFile, Path,
+    Permission, Result,
 };
 
 /// What to do when the path to be made exists already.
@@ -60,6 +60,12 @@ pub trait FileSystem: Send + Sync + Debug {
     /// followed; one that leads nowhere is listed as [`FileKind::Symlink`](crate::FileKind::Symlink).
     fn list(&self, path: &Path) -> Result<Vec<FileStatus>>;
 
+    /// Every file below `directory`, at any depth, in the order of a walk by [`list`](Self::list); none if
+    /// it does not exist. `None` if this store has no quicker way than that walk.
+    fn list_flat(&self, _directory: &Path) -> Result<Option<Vec<FileStatus>>> {
+        Ok(None)
+    }
+
     /// Where the blocks of `file` are, in order and covering all of it.
     fn block_locations(&self, file: &FileStatus) -> Result<Vec<BlockLocation>>;
 
@@ -87,6 +93,18 @@ pub trait FileSystem: Send + Sync + Debug {
     /// Whether [`rename`](Self::rename) happens in one step, for directories too, so that nobody sees it
     /// half done and one of two racing callers is refused.
     fn has_atomic_rename(&self) -> bool;
+
+    /// Whether a file appears only once it is closed, and then whole, and has no owner, permission or times
+    /// that can be set.
+    fn is_object_store(&self) -> bool {
+        false
+    }
+
+    /// While the result lives, a file that this value creates at `area/GROUP/NAME` is uploaded for
+    /// `destination/NAME`, and held. `None` if this store cannot do that.
+    fn hold_uploads(&self, _area: &Path, _destination: &Path) -> Option<Arc<dyn HeldUploads>> {
+        None
+    }
 
     /// Removes `path`, and says whether it was there. A link is removed, never followed. Without
     /// `recursive`, a directory with entries is [`ErrorKind::DirectoryNotEmpty`]. The root is refused.

@@ -40,6 +40,7 @@ mod path;
 mod permission;
 mod registry;
 mod status;
+mod uploads;
 
 pub use error::{Error, Result};
 pub use file::{CreateOptions, FileReader, InputFile, OutputFile};
@@ -50,4 +51,5 @@ pub use path::Path;
 pub use permission::Permission;
 pub use registry::{FileSystemRegistry, FileSystems};
 pub use status::{BlockLocation, FileKind, FileStatus, Replica};
+pub use uploads::HeldUploads;
 pub use {howdah_conf as conf, howdah_security as security};

@@ -144,6 +144,12 @@ impl FileSystem for HdfsFileSystem {
 
     fn open(&self, path: &Path) -> Result<Arc<dyn InputFile>> {
         self.attempt("open", path, |path, name| {
+            let blocks = self.session.ask(|name_node| name_node.blocks(name, 0, 1))?;
+            // `hdfs-native` would leave that block out, and so cut the file short.
+            if blocks.is_open && !blocks.is_last_block_complete {
+                let reason = "it is still open for writing; wait for its writer or, if that has died, run `hdfs debug recoverLease`";
+                return Err(io::Error::new(ErrorKind::ResourceBusy, reason));
+            }
             let reader = self.session.run(self.session.client.read(name))?;
             Ok(Arc::new(HdfsInput::new(
                 Arc::clone(&self.session),

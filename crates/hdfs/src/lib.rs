@@ -26,8 +26,8 @@
 //!
 //! On a secure cluster it uses the user's Kerberos ticket, or else a delegation token.
 //!
-//! Encryption zones are not supported, and are refused with an error. Of a file that is
-//! still being written, only the finished blocks are read.
+//! Encryption zones are not supported, and are refused with an error. So is reading a file whose last
+//! block is still being written.
 
 mod error;
 mod file_system;

@@ -12,6 +12,9 @@ pub(crate) fn file_systems() -> FileSystemRegistry {
     let back_ends: &[fn(&mut FileSystemRegistry)] = &[
         #[cfg(feature = "hdfs")]
         howdah_hdfs::register,
+        // After HDFS, where its key stores may be.
+        #[cfg(feature = "s3")]
+        howdah_cloud::register,
     ];
     let mut registry = FileSystemRegistry::default();
     for register in back_ends {

@@ -39,6 +39,8 @@ mod scratch;
 pub mod testing;
 
 pub use driver::Driver;
+#[cfg(feature = "s3")]
+pub use howdah_cloud as cloud;
 pub use howdah_conf::Configuration;
 pub use howdah_fs::Path;
 #[cfg(feature = "hdfs")]

@@ -69,16 +69,7 @@ pub(super) fn run(args: &Args, howdah: &Path) -> Result<()> {
         }
         .run(&text.0, text.1);
     }
-    let mut again = vec![env::current_exe()?.into(), "bench".into(), ROW.into()];
-    for (option, value) in [
-        ("--howdah", howdah.into()),
-        ("--keep-data", data.into()),
-        ("--tmpfs", work.path().into()),
-        ("--scale", args.scale.to_string().into()),
-        ("--runs", args.runs.to_string().into()),
-    ] {
-        again.extend::<[OsString; 2]>([option.into(), value]);
-    }
+    let again = args.command_again(&[ROW], howdah, data, work.path())?;
     let status = cluster::run_command(&cluster::Options::default(), &again)?;
     ensure!(
         status == ExitCode::SUCCESS,

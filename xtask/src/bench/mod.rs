@@ -7,12 +7,14 @@ mod programs;
 mod race;
 mod report;
 mod rows;
+mod s3;
 mod settings;
 mod wide;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::{fs, iter, thread};
+use std::{env, fs, iter, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -29,7 +31,7 @@ const CRITERION: &str = "criterion";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// What to run [default: all but `wide`, `cluster` and the rows on disk]
+    /// What to run [default: all but `wide`, `cluster`, `s3` and the rows on disk]
     #[arg(value_name = "ROW", value_parser = row_names())]
     rows: Vec<String>,
     /// Race only these peers
@@ -55,15 +57,41 @@ pub(crate) struct Args {
     criterion_args: Vec<String>,
 }
 
+impl Args {
+    /// The command that runs `rows` again, on what has been built and generated, beside some servers.
+    fn command_again(
+        &self,
+        rows: &[&str],
+        howdah: &Path,
+        data: &Path,
+        work: &Path,
+    ) -> Result<Vec<OsString>> {
+        let mut again = vec![env::current_exe()?.into(), "bench".into()];
+        again.extend(rows.iter().map(OsString::from));
+        for (option, value) in [
+            ("--howdah", howdah.into()),
+            ("--keep-data", data.into()),
+            ("--tmpfs", work.into()),
+            ("--scale", self.scale.to_string().into()),
+            ("--runs", self.runs.to_string().into()),
+        ] {
+            again.extend([option.into(), value]);
+        }
+        Ok(again)
+    }
+}
+
 fn row_names() -> PossibleValuesParser {
     let races = ROWS
         .iter()
         .chain(wide::ROWS)
+        .chain(s3::ROWS)
         .map(|row| PossibleValue::new(row.name).help(row.title));
     let criterion = PossibleValue::new(CRITERION).help("The Criterion benchmarks of single crates");
     let cluster = PossibleValue::new(cluster::ROW).help(cluster::TITLE);
     let wide = PossibleValue::new(wide::NAME).help("Every row from `user-jobs` on");
-    PossibleValuesParser::new(races.chain([wide, criterion, cluster]))
+    let s3 = PossibleValue::new(s3::NAME).help("Both rows on S3");
+    PossibleValuesParser::new(races.chain([wide, criterion, cluster, s3]))
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -80,6 +108,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if selected(cluster::ROW, false) {
         cluster::run(args, &howdah(args)?)?;
+    }
+    let is_chosen = |row: &&Row| selected(row.name, false) || selected(s3::NAME, false);
+    let on_s3 = Vec::from_iter(s3::ROWS.iter().filter(is_chosen));
+    if s3::site().is_some() {
+        return race_all(&on_s3, args);
+    } else if !on_s3.is_empty() {
+        s3::run(&on_s3, args, &howdah(args)?)?;
     }
     let rows: Vec<_> = ROWS
         .iter()
@@ -150,11 +185,15 @@ fn race(row: &'static Row, howdah: &Path, cores: u64, args: &Args) -> Result<Out
         .unwrap_or(work.path());
     fs::create_dir_all(data)?;
     let input = row.input.scaled(args.scale);
+    let mut input_path = input.provide(&data.canonicalize()?)?;
+    if s3::site().is_some() {
+        input_path = s3::upload(howdah, &input_path, row)?;
+    }
     let race = Race {
         row,
         howdah,
         cores,
-        input: &input.provide(&data.canonicalize()?)?,
+        input: &input_path,
         input_bytes: input.bytes(),
         work: work.path(),
     };

@@ -102,6 +102,7 @@ impl Program {
                 command.env_remove(name);
             }
         }
+        command.envs(super::s3::site().map(|site| ("HADOOP_CONF_DIR", site)));
         let prints_result =
             matches!(self, Self::Coreutils | Self::Ripgrep) || run.race.row.job == Job::List;
         command.stdout(if prints_result {
@@ -282,9 +283,13 @@ fn hadoop(run: &Run) -> Result<Command> {
     command
         .arg(format!("-Xmx{JAVA_HEAP}"))
         .arg("-XX:+UseParallelGC");
-    command
-        .arg("-cp")
-        .arg(hadoop::compile(&peers(), &hadoop::client_class_path()?)?);
+    let class_path = hadoop::compile(&peers(), &hadoop::client_class_path()?)?;
+    let mut class_path = Vec::from_iter(env::split_paths(&class_path));
+    if let Some(site) = super::s3::site() {
+        class_path.insert(0, site);
+        class_path.push(super::s3::jars()?);
+    }
+    command.arg("-cp").arg(env::join_paths(class_path)?);
     match run.race.row.job {
         Job::WordCount | Job::Sort | Job::Join | Job::Index => {
             command.arg("HadoopJob").args(settings::for_hadoop(run));

@@ -64,6 +64,7 @@ pub(super) fn for_hadoop(run: &Run) -> Vec<String> {
             run.race.cores.to_string(),
         ),
         ("fs.local.block.size", split_bytes.to_string()),
+        ("fs.s3a.block.size", split_bytes.to_string()),
         (
             "mapreduce.task.io.sort.mb",
             ((split_bytes * growth) >> 20).to_string(),

@@ -4,7 +4,7 @@
 //! cluster and the command share a network namespace that has only loopback.
 
 mod home;
-mod namespace;
+pub(crate) mod namespace;
 mod secure;
 mod servers;
 

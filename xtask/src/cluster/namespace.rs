@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, WaitOptions};
 
 /// Runs `inner` as the first process of new namespaces.
-pub(super) fn run_isolated(inner: &Command) -> Result<ExitCode> {
+pub(crate) fn run_isolated(inner: &Command) -> Result<ExitCode> {
     let mut command = Command::new("setpriv");
     command.args(["--pdeathsig", "KILL", "unshare", "--net", "--uts", "--pid"]);
     command.args(["--mount-proc", "--fork", "--kill-child"]);
@@ -27,14 +27,14 @@ pub(super) fn run_isolated(inner: &Command) -> Result<ExitCode> {
 
 /// Brings loopback up, names the host `localhost` and puts the directory `data` in memory.
 #[cfg(target_os = "linux")]
-pub(super) fn furnish(data: &Path) -> Result<()> {
+pub(crate) fn furnish(data: &Path) -> Result<()> {
     use rustix::mount::{MountFlags, mount};
 
     let devices = std::fs::read_to_string("/proc/net/dev")?;
     let mut names = devices.lines().filter_map(|line| line.split_once(':'));
     ensure!(
         rustix::process::getpid().is_init() && names.all(|(name, _)| name.trim() == "lo"),
-        "refusing to start Hadoop outside a namespace that has only loopback"
+        "refusing to start a server outside a namespace that has only loopback"
     );
     let status = Command::new("ip")
         .args(["link", "set", "lo", "up"])
@@ -50,14 +50,14 @@ pub(super) fn furnish(data: &Path) -> Result<()> {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn furnish(_data: &Path) -> Result<()> {
+pub(crate) fn furnish(_data: &Path) -> Result<()> {
     anyhow::bail!("the test cluster needs Linux")
 }
 
 /// Waits for `child` and gives its status as a shell would.
 ///
 /// Orphans are reaped meanwhile, since a NodeManager takes a zombie for a live container.
-pub(super) fn wait_and_reap(child: Child) -> Result<ExitCode> {
+pub(crate) fn wait_and_reap(child: Child) -> Result<ExitCode> {
     loop {
         if let Some((pid, status)) = rustix::process::wait(WaitOptions::empty())?
             && pid == Pid::from_child(&child)

@@ -171,7 +171,11 @@ impl Transfer {
         };
 
         // A link or a device, such as /dev/stdout, is written through and not replaced.
-        if self.direct || existing_kind.is_some_and(|kind| kind != FileKind::File) {
+        // An object appears whole in any case.
+        if self.direct
+            || store.is_object_store()
+            || existing_kind.is_some_and(|kind| kind != FileKind::File)
+        {
             if let Some(source) = sources.iter().find(|source| source.is_same_as(target)) {
                 return Err(identical(source, target));
             }

@@ -296,7 +296,7 @@ fn is_sibling(name: &[u8]) -> bool {
 }
 
 /// The store's answer, without the hidden name that the user never chose.
-fn cause(error: howdah_fs::Error) -> io::Error {
+pub(super) fn cause(error: howdah_fs::Error) -> io::Error {
     match error {
         error if error.is_already_exists() => {
             io::Error::new(ErrorKind::NotADirectory, "its parent is not a directory")

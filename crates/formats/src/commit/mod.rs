@@ -4,6 +4,7 @@ mod atomic;
 mod file_output;
 mod lease;
 mod null;
+mod upload;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub use atomic::AtomicCommitter;
 pub use file_output::FileOutputCommitter;
 pub use lease::lock_if_possible;
 pub use null::NullCommitter;
+pub use upload::UploadCommitter;
 
 use crate::{FormatContext, Result};
 
@@ -54,14 +56,17 @@ pub trait Committer: Send + Sync {
 }
 
 /// The committer for a job whose tasks all run in this process: [`AtomicCommitter`] where the store
-/// can rename a directory in one step, else [`FileOutputCommitter`], or [`NullCommitter`] if the
-/// job has no output directory.
+/// can rename a directory in one step, else [`UploadCommitter`] where it can hold uploads open, else
+/// [`FileOutputCommitter`]; or [`NullCommitter`] if the job has no output directory.
 pub fn local_committer(context: &FormatContext) -> Result<Arc<dyn Committer>> {
     Ok(match context.output_dir()? {
         None => Arc::new(NullCommitter),
         Some(output) if context.file_systems.get(&output)?.has_atomic_rename() => {
             Arc::new(AtomicCommitter::new(context)?)
         }
-        Some(_) => Arc::new(FileOutputCommitter::new(context)?),
+        Some(_) => match UploadCommitter::new(context)? {
+            Some(committer) => Arc::new(committer),
+            None => Arc::new(FileOutputCommitter::new(context)?),
+        },
     })
 }

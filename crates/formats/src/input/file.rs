@@ -66,6 +66,7 @@ impl SplitSource {
                 io::Error::new(io::ErrorKind::InvalidData, message),
             ));
         }
+        file.expect_reads_until(range.end);
         Ok(Self {
             path: split.path.clone(),
             file,

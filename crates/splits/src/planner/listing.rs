@@ -161,6 +161,14 @@ impl Lister<'_> {
         let file_system = self.planner.file_systems.get(path)?;
         let mut trail = None;
         if self.recursive {
+            if let Some(mut files) = file_system.list_flat(path)? {
+                files.retain(|file| {
+                    std::iter::successors(Some(file.path.clone()), Path::parent)
+                        .take_while(|step| step != path)
+                        .all(|step| self.accepts(&step))
+                });
+                return Ok((files, None));
+            }
             let directory = file_system.resolve_links(path)?;
             if std::iter::successors(above.as_deref(), |step| step.above.as_deref())
                 .any(|step| step.directory == directory)

@@ -1,0 +1,299 @@
+//! Jobs and the shell on a real server.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::sync::mpsc;
+
+use howdah_fs::{FileSystem, FileSystemExt};
+use howdah_tests::cluster::{Submitter, numbered_lines, sorted_lines};
+use howdah_tests::s3::{Fault, Proxy, bucket, curl, howdah, keys, open_uploads, uri};
+use howdah_tests::{howdah_path, run};
+
+const PARTS: [&str; 3] = ["part-r-00000", "part-r-00001", "part-r-00002"];
+const CLAIM: &str = "/out/_howdah_commit";
+
+/// A directory in the bucket, with some text in its `in`.
+struct Place {
+    name: &'static str,
+    texts: Vec<String>,
+}
+
+impl Place {
+    fn new(name: &'static str) -> Self {
+        let (store, texts) = (bucket(&[]), numbered_lines(3, 2000));
+        for (index, text) in texts.iter().enumerate() {
+            store
+                .write(&uri(&format!("{name}/in/{index}")), text.as_bytes())
+                .unwrap();
+        }
+        Self { name, texts }
+    }
+
+    fn uri(&self, key: &str) -> String {
+        uri(self.name).child(key).to_string()
+    }
+
+    fn word_count(&self, settings: &[(&str, &str)]) -> Command {
+        let mut command = howdah(
+            &["run", "wordcount"],
+            &[settings, &[("block.size", "16k")]].concat(),
+        );
+        command.args([
+            "-Dmapreduce.job.reduces=3",
+            &self.uri("in"),
+            &self.uri("out"),
+        ]);
+        command
+    }
+
+    /// A job with no reducers, whose mapper is this shell script.
+    fn script(&self, script: &str) -> Command {
+        let mut command = howdah(&["streaming"], &[]);
+        command.args([
+            "-input",
+            &self.uri("in"),
+            "-output",
+            &self.uri("out"),
+            "-numReduceTasks",
+            "0",
+        ]);
+        command.args(["-mapper", &format!("sh -c '{script}'")]);
+        command
+    }
+
+    /// Every key but the inputs', from this directory on.
+    fn written(&self) -> Vec<String> {
+        let keys = keys(self.name)
+            .into_iter()
+            .map(|key| key[self.name.len() + 1..].to_owned());
+        keys.filter(|key| !key.starts_with("in/")).collect()
+    }
+
+    fn text(&self, key: &str) -> String {
+        String::from_utf8(run(&mut curl(&format!("/{}/{key}", self.name)))).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_counted(&self) {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for word in self
+            .texts
+            .iter()
+            .flat_map(|text| text.split_ascii_whitespace())
+        {
+            *counts.entry(word).or_default() += 1;
+        }
+        let expected = String::from_iter(
+            counts
+                .iter()
+                .map(|(word, count)| format!("{word}\t{count}\n")),
+        );
+        let parts = PARTS.map(|part| self.text(&format!("out/{part}")));
+        assert!(
+            sorted_lines(parts.iter().map(String::as_str)) == sorted_lines([&*expected]),
+            "the counts differ"
+        );
+
+        let names = keys(&format!("{}%2Fout", self.name));
+        let names = Vec::from_iter(names.iter().map(|key| key.rsplit('/').next().unwrap()));
+        assert_eq!(names, [&["_SUCCESS"], &PARTS[..]].concat());
+        assert_eq!(open_uploads(self.name), [""; 0]);
+    }
+
+    #[track_caller]
+    fn assert_untouched(&self) {
+        assert_eq!((self.written(), open_uploads(self.name)), (vec![], vec![]));
+        assert!(!bucket(&[]).exists(&uri(self.name).child("out")).unwrap());
+    }
+}
+
+#[test]
+fn tasks_upload_the_job_completes_and_success_comes_last() {
+    let (place, proxy) = (Place::new("order"), Proxy::faithful());
+    run(&mut place.word_count(&proxy.settings()));
+    place.assert_counted();
+    assert_eq!(place.written().len(), 1 + PARTS.len());
+
+    let requests = proxy.requests();
+    assert!(
+        requests
+            .iter()
+            .all(|request| request.header("x-amz-copy-source").is_none())
+    );
+    let steps = requests.iter().filter_map(|request| match request {
+        _ if request.is("PUT", "partNumber=") => Some("upload"),
+        _ if request.is("POST", "uploadId=") => Some("complete"),
+        _ if request.is("PUT", "_SUCCESS") => Some("mark"),
+        _ => None,
+    });
+    assert_eq!(
+        Vec::from_iter(steps),
+        [&["upload"; 3][..], &["complete"; 3], &["mark"]].concat()
+    );
+}
+
+#[test]
+fn a_job_survives_503s_and_dropped_connections() {
+    let place = Place::new("hostile");
+    run(&mut place.word_count(&Proxy::hostile().settings()));
+    place.assert_counted();
+}
+
+#[test]
+fn a_completion_that_fails_after_its_200_is_tried_again() {
+    let place = Place::new("late-error");
+    let proxy =
+        Proxy::start(
+            |request, earlier| match request.is("POST", "uploadId=") && earlier == 0 {
+                true => Fault::error(200, "InternalError"),
+                false => Fault::None,
+            },
+        );
+    run(&mut place.word_count(&proxy.settings()));
+    place.assert_counted();
+}
+
+#[test]
+fn a_failed_task_leaves_no_object_and_no_upload() {
+    let place = Place::new("failed-task");
+    // The smallest file is mapped last, after another task has uploaded its part.
+    let script = "cat; test ${mapreduce_map_input_file##*/} != 2";
+    Submitter::start(&mut place.script(script)).fails();
+    place.assert_untouched();
+}
+
+#[test]
+fn a_commit_that_fails_takes_back_what_it_completed() {
+    let place = Place::new("failed-commit");
+    for (method, text) in [("POST", "part-r-00002?uploadId="), ("PUT", "_SUCCESS")] {
+        let proxy = Proxy::start(move |request, _| match request.is(method, text) {
+            true => Fault::error(403, "AccessDenied"),
+            false => Fault::None,
+        });
+        Submitter::start(&mut place.word_count(&proxy.settings()))
+            .fails()
+            .says(&["AccessDenied", &place.uri("out")]);
+        place.assert_untouched();
+    }
+}
+
+#[test]
+fn a_killed_job_can_be_run_again_and_its_uploads_go() {
+    let (place, (arrived, arrival)) = (Place::new("killed"), mpsc::channel());
+    let proxy = Proxy::start(move |request, _| {
+        while request.is("PUT", CLAIM) {
+            let _ = arrived.send(());
+            std::thread::park();
+        }
+        Fault::None
+    });
+    let submitter = Submitter::start(&mut place.word_count(&proxy.settings()));
+    arrival
+        .recv_timeout(std::time::Duration::from_secs(120))
+        .unwrap();
+    drop(submitter);
+    assert_eq!(open_uploads(place.name).len(), PARTS.len());
+
+    run(&mut place.word_count(&[]));
+    place.assert_counted();
+}
+
+#[test]
+fn of_two_jobs_for_one_output_the_later_is_told() {
+    let place = std::sync::Arc::new(Place::new("race"));
+    let rival = place.clone();
+    let proxy = Proxy::start(move |request, earlier| {
+        if request.is("PUT", CLAIM) && earlier == 0 {
+            run(&mut rival.word_count(&[]));
+        }
+        Fault::None
+    });
+    Submitter::start(&mut place.word_count(&proxy.settings()))
+        .fails()
+        .says(&["already exists", "discarded"]);
+    place.assert_counted();
+    assert_eq!(place.written().len(), 1 + PARTS.len());
+}
+
+#[test]
+fn a_scripts_side_files_join_the_output() {
+    let place = Place::new("side");
+    let put = format!(
+        "{} fs -put - $mapreduce_task_output_dir/copies/${{mapreduce_map_input_file##*/}}",
+        howdah_path().display()
+    );
+    let script = format!(
+        "{} fs -mkdir $mapreduce_task_output_dir/copies && {put}",
+        howdah_path().display()
+    );
+    run(&mut place.script(&script));
+    for (index, text) in place.texts.iter().enumerate() {
+        assert!(
+            place.text(&format!("out/copies/{index}")) == *text,
+            "copy {index} differs"
+        );
+    }
+    assert_eq!(place.text("out/part-00000"), "");
+    assert!(place.written().iter().all(|key| key.starts_with("out/")));
+}
+
+#[test]
+fn a_tree_is_planned_from_one_flat_listing() {
+    let (store, proxy) = (bucket(&[]), Proxy::faithful());
+    for key in ["a/1", "a/_log", "b/c/d/2", "_hidden/3", "b/.hidden/4"] {
+        store.write(&uri("tree").child(key), b"text").unwrap();
+    }
+    store.create_dir(&uri("tree/empty"), None).unwrap();
+    let plan = run(howdah(&["splits"], &proxy.settings()).args([
+        "-Dmapreduce.input.fileinputformat.input.dir.recursive=true",
+        "--json",
+        "s3://howdah/tree",
+    ]));
+
+    let path_in = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["path"].clone();
+    let paths = Vec::from_iter(str::from_utf8(&plan).unwrap().lines().map(path_in));
+    assert_eq!(paths, ["s3://howdah/tree/a/1", "s3://howdah/tree/b/c/d/2"]);
+    assert!(
+        !proxy
+            .requests()
+            .iter()
+            .any(|request| request.is("GET", "prefix=tree%2Fb"))
+    );
+}
+
+#[test]
+fn yarn_refuses_an_output_that_it_cannot_commit() {
+    let (place, manager) = (Place::new("yarn"), Proxy::faithful());
+    let mut command = howdah(
+        &["run", "wordcount", "-Dmapreduce.framework.name=yarn"],
+        &[],
+    );
+    command.arg(format!(
+        "-Dyarn.resourcemanager.address={}",
+        manager.url().trim_start_matches("http://")
+    ));
+    Submitter::start(command.args([place.uri("in"), place.uri("out")]))
+        .fails()
+        .says(&[&place.uri("out"), "rename"]);
+    place.assert_untouched();
+}
+
+#[test]
+fn the_shell_works_on_a_bucket() {
+    let (place, proxy) = (Place::new("shell"), Proxy::faithful());
+    let local = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&local, "uploaded").unwrap();
+    let shell = |args: &[&str]| run(howdah(&["fs"], &proxy.settings()).args(args));
+
+    shell(&["-put", local.path().to_str().unwrap(), &place.uri("in/put")]);
+    assert!(
+        !proxy
+            .requests()
+            .iter()
+            .any(|request| request.line.contains("_COPYING_"))
+    );
+    shell(&["-mv", &place.uri("in"), &place.uri("moved")]);
+    assert_eq!(shell(&["-cat", &place.uri("moved/p*")]), b"uploaded");
+    shell(&["-rm", &place.uri("moved/[01]")]);
+    assert_eq!(keys("shell"), ["shell/moved/2", "shell/moved/put"]);
+}
