@@ -57,7 +57,13 @@ fn word_count_is_reported_by_howdah_and_by_hadoop() {
     assert_holds(&job_command(&["-logs", &job]), &["MRAppMaster"]);
     let page = workspace.local("page.html");
     job_command(&["-report", &job, &page]);
-    let shown = ["Succeeded", "Map 1,", "2 reducers", "9,999 records"];
+    let shown = [
+        "Succeeded",
+        "Map 1,",
+        "2 reducers",
+        "9,999 records",
+        "the command line",
+    ];
     assert_holds(&fs::read_to_string(page).unwrap(), &shown);
 }
 

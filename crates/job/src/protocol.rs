@@ -95,6 +95,12 @@ pub trait ClientProtocol: Send + Sync {
         self.status(id).map(|_| Vec::new())
     }
 
+    /// The job's `job.xml`, if the implementation has a copy that the user may not be able to
+    /// read at [`JobStatus::job_file`]. By default it has none.
+    fn archived_conf(&self, _id: &JobId) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
     /// Asks the job to stop, and does not wait for it. A complete job is left as it is.
     fn kill(&self, id: &JobId) -> Result<()>;
 

@@ -45,6 +45,11 @@ impl RunningJob {
         self.cluster.protocol.task_reports(&self.id)
     }
 
+    /// Its `job.xml`, if the cluster has a copy other than the one at [`JobStatus::job_file`].
+    pub fn archived_conf(&self) -> Result<Option<Vec<u8>>> {
+        self.cluster.protocol.archived_conf(&self.id)
+    }
+
     /// Writes the logs of one attempt, or else those of whatever coordinated the job.
     pub fn logs(&self, attempt: Option<&AttemptId>, out: &mut dyn Write) -> Result<()> {
         self.cluster.protocol.logs(&self.id, attempt, out)

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path as LocalPath;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use howdah::Driver;
-use howdah_conf::Configuration;
+use howdah_conf::{Configuration, Resource};
 use howdah_fs::{FileSystemExt, Path};
 use howdah_history::{JobRecord, Store};
 use howdah_job::{ClientContext, JobStatus, RunningJob};
@@ -25,7 +25,7 @@ pub(super) fn write(
         Some(record) => record,
         None => {
             let counters = job.counters()?.unwrap_or_default();
-            let conf = settings(context, status).unwrap_or_else(|error| {
+            let conf = settings(context, job, status).unwrap_or_else(|error| {
                 eprintln!("howdah: the page will show no settings: {error}");
                 Configuration::new()
             });
@@ -36,10 +36,23 @@ pub(super) fn write(
         .map_err(|error| anyhow!("cannot write {}: {error}", file.display()))
 }
 
-/// The job's `job.xml`, from its staging directory or from the history server's.
-fn settings(context: &ClientContext, status: &JobStatus) -> Result<Configuration> {
-    let file = Some(&status.job_file).filter(|file| !file.is_empty());
-    let path = Path::new(file.context("the cluster no longer keeps them")?)?;
-    let xml = context.file_systems.get(&path)?.read(&path)?;
-    Ok(Configuration::from_xml(&status.job_file, &xml)?)
+/// The job's `job.xml`, from its staging directory while it runs and from the cluster afterwards.
+fn settings(
+    context: &ClientContext,
+    job: &RunningJob,
+    status: &JobStatus,
+) -> Result<Configuration> {
+    let read_file = || -> Result<_> {
+        let path = Path::new(&status.job_file)?;
+        Ok(context.file_systems.get(&path)?.read(&path)?)
+    };
+    let xml = match read_file() {
+        Ok(xml) => xml,
+        Err(error) if !status.state.is_complete() => return Err(error),
+        Err(error) => job.archived_conf()?.ok_or(error)?,
+    };
+    // It may be another user's, so it must not draw on this one's files or environment.
+    let mut conf = Configuration::new();
+    conf.add(Resource::xml("job.xml", &xml[..]).restricted())?;
+    Ok(conf)
 }

@@ -7,7 +7,7 @@ use crate::units::{bytes, count, counted, percent};
 /// Up to this many reducers each get a row.
 const ALL_ROWS: usize = 10;
 const LARGEST_ROWS: usize = 5;
-const MAX_COLUMNS: usize = 100;
+const MAX_COLUMNS: usize = 50;
 
 pub(super) struct Reducers {
     pub(super) note: String,

@@ -130,7 +130,7 @@ impl Command {
             .map_or("the sorted map output".to_owned(), ToString::to_string);
         let _ = write!(
             message,
-            "\n  input: {input}\n  records sent to it, not all of which it may have read: {}",
+            "\n  input: {input}\n  records sent, though perhaps not all read: {}",
             run.records
         );
         if let Some(cause) = launch

@@ -1,11 +1,11 @@
 //! A container's logs: from its node while it has them, and from the history server once they
-//! have been aggregated.
+//! have been aggregated. That server also has a finished job's settings.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use howdah_job::{ClientContext, Error, Result};
+use howdah_job::{ClientContext, Error, JobId, Result};
 use ureq::Body;
 
 use super::proto::ContainerId;
@@ -69,6 +69,28 @@ fn sources(context: &ClientContext, placement: &Placement) -> Result<Vec<Source>
         service: "node",
     }];
     if conf.get_bool("yarn.log-aggregation-enable", false)? {
+        sources.extend(Source::history(context)?);
+    }
+    Ok(sources)
+}
+
+/// Users cannot read the directory in which the history server keeps this file.
+pub(super) fn archived_conf(context: &ClientContext, id: &JobId) -> Result<Option<Vec<u8>>> {
+    let Some(server) = Source::history(context)? else {
+        return Ok(None);
+    };
+    // The root element is not that of a `job.xml`, but the properties are.
+    let path = format!("ws/v1/history/mapreduce/jobs/{id}/conf");
+    let read = || -> howdah_task::Result<_> {
+        let mut body = server.get(context, &path, "application/xml", None)?;
+        Ok(Some(body.read_to_vec()?))
+    };
+    read().map_err(|problem| Error::provider(format!("{}:{}: {problem}", server.host, server.port)))
+}
+
+impl Source {
+    fn history(context: &ClientContext) -> Result<Option<Source>> {
+        let conf = &context.conf;
         let scheme = Scheme::of_policy(conf, "mapreduce.jobhistory.http.policy")?;
         let address = match scheme {
             Scheme::Http => conf.get_address("mapreduce.jobhistory.webapp.address", 19888)?,
@@ -76,43 +98,43 @@ fn sources(context: &ClientContext, placement: &Placement) -> Result<Vec<Source>
                 conf.get_address("mapreduce.jobhistory.webapp.https.address", 19890)?
             }
         };
-        let service = "history";
-        sources.extend(address.map(|(host, port)| Source {
+        Ok(address.map(|(host, port)| Source {
             scheme,
             host,
             port: port.into(),
-            service,
-        }));
+            service: "history",
+        }))
     }
-    Ok(sources)
-}
 
-impl Source {
     fn open(
         &self,
         context: &ClientContext,
         placement: &Placement,
         file: &str,
     ) -> howdah_task::Result<Body> {
-        let (
-            Self {
-                scheme,
-                host,
-                port,
-                service,
-            },
-            container,
-        ) = (self, &placement.container);
-        let url = format!(
-            "{}://{host}:{port}/ws/v1/{service}/containerlogs/{container}/{file}",
-            scheme.name()
-        );
+        let (service, container) = (self.service, &placement.container);
+        let path = format!("ws/v1/{service}/containerlogs/{container}/{file}");
+        let node = format!("{}:{}", placement.host, placement.port);
+        self.get(context, &path, "*/*", Some(("nm.id", &node)))
+    }
+
+    fn get(
+        &self,
+        context: &ClientContext,
+        path: &str,
+        accept: &str,
+        query: Option<(&str, &str)>,
+    ) -> howdah_task::Result<Body> {
+        let Self {
+            scheme, host, port, ..
+        } = self;
+        let url = format!("{}://{host}:{port}/{path}", scheme.name());
         let agent = http::agent(&context.conf, *scheme, CONNECT_TIMEOUT, READ_TIMEOUT)?;
         let request = || {
-            let node = format!("{}:{}", placement.host, placement.port);
             agent
                 .get(&url)
-                .query("nm.id", node)
+                .header("Accept", accept)
+                .query_pairs(query)
                 .query("user.name", context.user.short_name())
         };
         let mut reply = request().call()?;

@@ -360,6 +360,11 @@ impl ClientProtocol for YarnProtocol {
         })
     }
 
+    fn archived_conf(&self, id: &JobId) -> Result<Option<Vec<u8>>> {
+        let id = job_id(application_id(id)?);
+        logs::archived_conf(&self.context, &id)
+    }
+
     fn kill(&self, id: &JobId) -> Result<()> {
         let key = "yarn.app.mapreduce.am.hard-kill-timeout-ms";
         let patience =
