@@ -6,3 +6,6 @@ mod crates {}
 
 #[doc = include_str!("../../docs/security.md")]
 mod security {}
+
+#[doc = include_str!("../../README.md")]
+mod readme {}

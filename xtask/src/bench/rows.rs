@@ -20,6 +20,7 @@ pub(super) struct Row {
     pub(super) output_suffix: &'static str,
     /// The memory that every program is told to keep to.
     pub(super) budget_mib: Option<u32>,
+    pub(super) encrypts_spills: bool,
     /// Runs on disk, timed until the output is flushed, and only when named.
     pub(super) on_disk: bool,
     pub(super) goals: &'static [Goal],
@@ -65,6 +66,7 @@ pub(super) const WORD_COUNT: Row = Row {
     reduces: None,
     output_suffix: "",
     budget_mib: None,
+    encrypts_spills: false,
     on_disk: false,
     goals: &[
         FasterThanAll(2.0),
@@ -142,6 +144,15 @@ pub(super) const ROWS: &[Row] = &[
         peers: &[Coreutils],
         budget_mib: Some(64),
         goals: &[PeakMiB(96.0)],
+        ..SORT
+    },
+    Row {
+        name: "sort-encrypted",
+        title: "Sort: 1 GB in a 64 MiB budget, with encrypted spills",
+        peers: &[],
+        budget_mib: Some(64),
+        encrypts_spills: true,
+        goals: &[TimePerByte("sort-64m", 1.2)],
         ..SORT
     },
     SORT_ON_DISK,
