@@ -27,6 +27,9 @@ const LINES: Row = Row {
 /// Hadoop's framings, which no other peer reads or writes.
 const HADOOP_ONLY: &[Program] = &[Hadoop];
 
+/// Its zstd codec needs a native library that its jars lack.
+const NOT_HADOOP: &[Program] = &[DuckDb, Polars];
+
 const fn reading(
     name: &'static str,
     title: &'static str,
@@ -109,13 +112,13 @@ pub(super) const ROWS: &[Row] = &[
     Row { reduces: Some(1), ..sorting("equal", "Sort: 256 MB, all equal", "equal") },
     Row { reduces: Some(1), ..sorting("long", "Sort: 256 MB of 10 MB lines", "long") },
     reading("from-gzip", "Word count: 128 MB from gzip", ".gz", ENGINES),
-    reading("from-zstd", "Word count: 128 MB from zstd", ".zst", ENGINES),
+    reading("from-zstd", "Word count: 128 MB from zstd", ".zst", NOT_HADOOP),
     reading("from-bzip2", "Word count: 128 MB from bzip2", ".bz2", HADOOP_ONLY),
     reading("from-snappy", "Word count: 128 MB from Snappy", ".snappy", HADOOP_ONLY),
     reading("from-lz4", "Word count: 128 MB from LZ4", ".lz4", HADOOP_ONLY),
     reading("from-sequence", "Word count: 128 MB from SequenceFiles", ".seq", HADOOP_ONLY),
     writing("to-gzip", "Sort: 128 MB to gzip", ".gz", ENGINES),
-    writing("to-zstd", "Sort: 128 MB to zstd", ".zst", ENGINES),
+    writing("to-zstd", "Sort: 128 MB to zstd", ".zst", NOT_HADOOP),
     writing("to-bzip2", "Sort: 128 MB to bzip2", ".bz2", HADOOP_ONLY),
     writing("to-snappy", "Sort: 128 MB to Snappy", ".snappy", HADOOP_ONLY),
     writing("to-lz4", "Sort: 128 MB to LZ4", ".lz4", HADOOP_ONLY),
