@@ -4,6 +4,9 @@
 #[doc = include_str!("../../docs/crates.md")]
 mod crates {}
 
+#[doc = include_str!("../../docs/s3.md")]
+mod s3 {}
+
 #[doc = include_str!("../../docs/security.md")]
 mod security {}
 
