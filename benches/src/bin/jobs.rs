@@ -1,6 +1,6 @@
 //! Jobs as users write them, for `cargo xtask bench`: `jobs NAME [generic options] IN OUT`.
 //!
-//! All but the last two count words, each in another way.
+//! All but `index` count words, each in another way.
 
 use std::fmt::Write;
 
@@ -16,12 +16,7 @@ fn main() {
         .with("combiner", |_| Ok(ones().combine(total).reduce(total)))
         .with("no-combiner", |_| Ok(ones().reduce(total)))
         .with("stateful", |_| Ok(ones().sum().reduce_with::<Totals>()))
-        .with("index", inverted_index)
-        .with("sort", |_| {
-            Ok(map_lines(|line, out| out.emit(line, ()))
-                .total_order()
-                .sorted())
-        });
+        .with("index", inverted_index);
     howdah::main_with(jobs, |driver, args| {
         let [name, paths @ ..] = &args[..] else {
             return Err("usage: jobs NAME IN OUT".into());

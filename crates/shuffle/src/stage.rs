@@ -28,7 +28,7 @@ struct Sorting {
 }
 
 impl Stage {
-    /// A larger one would leave the processor's cache, and be slower for little more combining.
+    /// A larger one would take more memory for little more combining.
     pub(crate) const MAX_BYTES: usize = 192 << 20;
 
     pub(crate) fn new(shuffle: &Arc<Shuffle>, bytes: usize) -> Result<Stage> {

@@ -31,7 +31,6 @@ pub(crate) struct Folding {
     /// One batch for the own table, or one for each shard.
     lanes: Vec<Pending>,
     own: Watched,
-    patience: Patience,
     shards: Option<Arc<Shards>>,
     /// Records that will still go to the shards.
     to_shards: usize,
@@ -52,7 +51,6 @@ impl Folding {
         shards: Option<Arc<Shards>>,
     ) -> Folding {
         Folding {
-            patience: if shards.is_some() { IMPATIENT } else { PATIENT },
             shards,
             max_value_len: usize::MAX,
             pack: None,
@@ -71,7 +69,6 @@ impl Folding {
             lanes: vec![Pending::new(own.layout(), &hasher)],
             hasher,
             own,
-            patience: IMPATIENT,
             shards: None,
             to_shards: 0,
             to_sink: 0,
@@ -134,7 +131,10 @@ impl Folding {
                 };
                 shards.lock(lane).add(batch, patience, sink)
             }
-            None => self.own.add(batch, self.patience, sink),
+            None if self.shards.is_some() || self.pack.is_some() => {
+                self.own.add(batch, IMPATIENT, sink)
+            }
+            None => self.own.add(batch, PATIENT, sink),
         }
     }
 

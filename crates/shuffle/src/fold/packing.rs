@@ -47,7 +47,7 @@ impl Logged {
 }
 
 impl Packing {
-    /// More would save little sorting, and leave the cache. It also keeps every number within its bits.
+    /// More would save little sorting. This also keeps every number within its bits.
     pub(super) const MAX_BYTES: usize = 192 << 20;
 
     #[inline(always)]
