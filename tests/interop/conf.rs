@@ -255,8 +255,18 @@ fn typed_getters_read_as_in_hadoop() {
         "Infinity",
     ];
     let mut random = rng();
-    let questions: Vec<_> = case_numbers(10_000)
-        .map(|_| json!({"text": text(&mut random, &pieces, 4)}))
+    // Sizes past a double, ties at the fifth decimal, and fractions too large to scale exactly.
+    let edges = [
+        "25e2147483647gb",
+        "-1e308kb",
+        "32b",
+        "-160b",
+        "0.0512b",
+        "9007199254740991b",
+    ];
+    let drawn = case_numbers(10_000).map(|_| text(&mut random, &pieces, 4));
+    let questions: Vec<_> = (edges.map(String::from).into_iter().chain(drawn))
+        .map(|text| json!({"text": text}))
         .collect();
     let (mut conf, mut differences) = (Configuration::new(), Vec::new());
     for (question, answer) in questions.iter().zip(oracle("ConfOracle", &questions)) {

@@ -32,12 +32,10 @@ const HADOOP_VARIABLES: [&str; 5] = [
     "HADOOP_TOKEN_FILE_LOCATION",
 ];
 
-/// A generator with a fresh seed, or the one given by `--seed`. A failing test shows its seed.
+/// A generator that draws the same cases in every run, unless `--seed` asks for others.
 pub fn rng() -> StdRng {
     let given = env::var("HOWDAH_TEST_SEED").ok();
-    let seed = given.map_or_else(rand::random, |seed| {
-        seed.parse().expect("the seed is a number")
-    });
+    let seed = given.map_or(0, |seed| seed.parse().expect("the seed is a number"));
     eprintln!("Repeat these cases with --seed {seed}");
     StdRng::seed_from_u64(seed)
 }

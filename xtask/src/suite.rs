@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// Test this executable instead of building one
     #[arg(long, value_name = "PATH")]
     howdah: Option<PathBuf>,
-    /// Repeat the random cases of an earlier run
+    /// Draw other random cases than the usual ones
     #[arg(long)]
     seed: Option<u64>,
     /// Draw this many times the usual number of random cases

@@ -109,18 +109,23 @@ impl StorageUnit {
         // Hadoop measures the number in the untrimmed text, so most padded sizes are rejected.
         let number: f64 = parse::float(lower.get(..text.len() - suffix.len())?)?;
         let scale = |size: f64, power: i32| match power {
-            0 => size,
-            // Hadoop converts by `BigDecimal`, which has no negative zero.
-            _ => four_decimals(size * 1024f64.powi(power)) + 0.0,
+            0 => Some(size),
+            // Hadoop converts by `BigDecimal`, which has no infinity and no negative zero.
+            _ if !size.is_finite() => None,
+            _ => Some(four_decimals(size * 1024f64.powi(power))? + 0.0),
         };
-        Some(scale(scale(number, power), -(self as i32)))
+        scale(scale(number, power)?, -(self as i32))
     }
 }
 
-fn four_decimals(number: f64) -> f64 {
-    if number.fract() == 0.0 {
-        number
+/// Rounds the exact value to four decimals, with ties away from zero.
+fn four_decimals(number: f64) -> Option<f64> {
+    // Formatting is exact too, but sends ties to the even digit. They are the odd multiples of 1/32.
+    let thirty_seconds = number.abs() * 32.0;
+    let decimal = if thirty_seconds % 2.0 == 1.0 {
+        format!("{}e-4", (thirty_seconds as u128 * 10_000).div_ceil(32))
     } else {
-        (number * 1e4).round() / 1e4
-    }
+        format!("{:.4}", number.abs())
+    };
+    Some(decimal.parse::<f64>().ok()?.copysign(number))
 }
