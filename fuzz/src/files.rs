@@ -152,3 +152,25 @@ pub(crate) fn spills(input: &[u8]) {
         })
     });
 }
+
+pub(crate) const TRUST_STORES: &[&[u8]] = &[
+    b"\xfe\xed\xfe\xed\0\0\0\x02\0\0\0\x02\
+      \0\0\0\x02\0\x01a\0\0\0\0\0\0\0\0\0\x05X.509\0\0\0\x01c\
+      \0\0\0\x01\0\x01b\0\0\0\0\0\0\0\0\0\0\0\x01k\0\0\0\x01\0\x05X.509\0\0\0\x01c",
+    b"-----BEGIN CERTIFICATE-----\nAQID\n-----END CERTIFICATE-----\n",
+];
+
+/// A certificate, a private key, and a secret as Java serializes one.
+pub(crate) fn key_store_seeds() -> Vec<Vec<u8>> {
+    let entries: [&[u8]; 8] = [
+        b"\0\0\0\x03",
+        b"\0\0\0\x02\0\x01a\0\0\0\0\0\0\0\0\0\x05X.509\0\0\0\x01c",
+        b"\0\0\0\x01\0\x01b\0\0\0\0\0\0\0\0\0\0\0\x01k\0\0\0\x01\0\x05X.509\0\0\0\x01c",
+        b"\0\0\0\x03\0\x01c\0\0\0\0\0\0\0\0\xac\xed\0\x05s",
+        b"r\0\x01S\0\0\0\0\0\0\0\0\x02\0\x03[\0\x01pt\0\x02[B[\0\x01cq\0~\0\x01L\0\x01at\0\x01Lxp",
+        b"ur\0\x02[B\0\0\0\0\0\0\0\0\x02\0\0xp\0\0\0\x0f\x30\x0d\x04\x08saltSALT\x02\x01\x02",
+        b"uq\0~\0\x05\0\0\0\x08abcdefgh",
+        b"t\0\x03PBE",
+    ];
+    vec![entries.concat()]
+}

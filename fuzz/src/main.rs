@@ -5,6 +5,7 @@
 #![cfg_attr(fuzzing, no_main)]
 
 mod files;
+mod history;
 mod network;
 mod records;
 mod settings;
@@ -24,21 +25,32 @@ struct Target {
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
     Target { name: "xml", run: settings::xml, seeds: || texts(settings::DOCUMENTS) },
+    Target { name: "xml-includes", run: settings::includes, seeds: || texts(settings::INCLUDES) },
     Target { name: "getters", run: settings::getters, seeds: || texts(settings::VALUES) },
     Target { name: "principals", run: settings::principals, seeds: || texts(settings::RULES) },
+    Target { name: "krb5-conf", run: settings::krb5_conf, seeds: || texts(settings::KRB5_CONFS) },
+    Target { name: "s3-settings", run: howdah_cloud::fuzz::settings, seeds: || texts(settings::S3_TEXTS) },
     Target { name: "paths", run: settings::paths, seeds: || texts(settings::PATHS) },
     Target { name: "options", run: settings::options, seeds: || texts(settings::COMMAND_LINES) },
+    Target { name: "shell-words", run: howdah_cli::fuzz::shell_words, seeds: || texts(settings::SHELL_LINES) },
+    Target { name: "patterns", run: howdah_cli::fuzz::patterns, seeds: || texts(settings::PATTERNS) },
     Target { name: "writables", run: values::writables, seeds: values::seeds },
     Target { name: "tokens", run: files::tokens, seeds: || fixtures("credentials", "") },
+    Target { name: "key-stores", run: howdah_cloud::fuzz::key_store, seeds: files::key_store_seeds },
+    Target { name: "trust-stores", run: howdah_yarn::fuzz::trust_store, seeds: || texts(files::TRUST_STORES) },
     Target { name: "split-files", run: files::split_files, seeds: files::split_file_seeds },
     Target { name: "codecs", run: files::codecs, seeds: files::codec_seeds },
     Target { name: "sequence-files", run: files::sequence_files, seeds: || fixtures("seq", "") },
     Target { name: "spills", run: files::spills, seeds: files::spill_seeds },
     Target { name: "lines", run: records::lines, seeds: || texts(records::TEXTS) },
+    Target { name: "other-records", run: records::others, seeds: || texts(records::OTHERS) },
     Target { name: "streaming-pipes", run: howdah_streaming::fuzz::pipes, seeds: || texts(records::OUTPUTS) },
     Target { name: "streaming-keys", run: howdah_streaming::fuzz::keys, seeds: || texts(records::KEYS) },
     Target { name: "rpc", run: network::rpc, seeds: network::rpc_seeds },
-    Target { name: "umbilical", run: howdah_yarn::fuzz, seeds: || texts(network::UMBILICAL_REPLIES) },
+    Target { name: "umbilical", run: howdah_yarn::fuzz::umbilical, seeds: || texts(network::UMBILICAL_REPLIES) },
+    Target { name: "cluster-text", run: howdah_yarn::fuzz::cluster_text, seeds: || texts(network::CLUSTER_TEXTS) },
+    Target { name: "job-records", run: history::records, seeds: history::seeds },
+    Target { name: "page-text", run: history::page_text, seeds: || texts(history::TEXTS) },
 ];
 
 fn target(name: &str) -> &'static Target {

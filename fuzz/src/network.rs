@@ -75,3 +75,10 @@ pub(crate) const UMBILICAL_REPLIES: &[&[u8]] = &[
     b"\x01\x02\0\0\x01\0\x05\x01\x01\0\0\0\x01F\x01\0\x05\x01\x01g\x01g\x01\x01n\x01\x01n\x05",
     b"\0\x07boolean\x01",
 ];
+
+pub(crate) const CLUSTER_TEXTS: &[&str] = &[
+    "application_1700000000000_0001",
+    "A=1,B=$A/$C:$",
+    "[Mon 1 May] Application is Activated. Details : AM Partition",
+    "Error: x\n./.howdah/bin/java: cannot execute binary file",
+];

@@ -1,7 +1,10 @@
 //! Text cut into records, and seeds for Streaming's targets.
 
 use howdah_conf::Configuration;
-use howdah_formats::{FormatContext, InputFormat, NLineInputFormat, TextInputFormat, keys};
+use howdah_formats::{
+    FixedLengthInputFormat, FormatContext, InputFormat, KeyValueTextInputFormat, NLineInputFormat,
+    TextInputFormat, keys,
+};
 
 use crate::support::store;
 
@@ -43,6 +46,44 @@ pub(crate) fn lines(input: &[u8]) {
     context.conf.set(keys::LINES_PER_MAP, size);
     assert_eq!(read(&TextInputFormat, &context).unwrap(), whole);
     assert_eq!(read(&NLineInputFormat, &context).unwrap(), whole);
+}
+
+pub(crate) const OTHERS: &[&[u8]] = &[
+    b"\x03<a></a>x<a>1</a>\n<a>2<a>3</a>y",
+    b"\x02::ab\n\nk::v\r\nk:",
+];
+
+/// A split size, marks of three and four bytes, then text. It is read as key-value lines, as
+/// records of a fixed length and as Streaming's XML. Splits that can be read give the same records.
+pub(crate) fn others(input: &[u8]) {
+    let Some(([size, marks @ ..], text)) = input.split_first_chunk::<8>() else {
+        return;
+    };
+    let [begin, end] = [&marks[..3], &marks[3..]].map(String::from_utf8_lossy);
+    let mut conf = Configuration::new();
+    conf.set("mapreduce.input.fileinputformat.inputdir", "mem://fs/in");
+    conf.set(keys::KEY_VALUE_SEPARATOR, &begin);
+    conf.set(keys::FIXED_RECORD_LENGTH, marks[0] % 8);
+    conf.set("stream.recordreader.class", "StreamXmlRecordReader");
+    conf.set("stream.recordreader.begin", begin);
+    conf.set("stream.recordreader.end", end);
+    let Ok(xml) = howdah_streaming::fuzz::input_format(&conf) else {
+        return;
+    };
+    let file_systems = store(&[("/in", text)]).1;
+    let whole = FormatContext { conf, file_systems };
+    let mut split = whole.clone();
+    let size = usize::from(*size).max(text.len() / 32).max(1);
+    (split.conf).set("mapreduce.input.fileinputformat.split.maxsize", size);
+    for format in [
+        &*xml.unwrap(),
+        &KeyValueTextInputFormat,
+        &FixedLengthInputFormat,
+    ] {
+        if let Ok(records) = read(format, &split) {
+            assert_eq!(records, read(format, &whole).unwrap());
+        }
+    }
 }
 
 type Record = (Vec<u8>, Vec<u8>);

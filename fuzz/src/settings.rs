@@ -23,19 +23,57 @@ pub(crate) const DOCUMENTS: &[&str] = &[
 
 /// Whatever is read can be expanded and written, and reads back the same.
 pub(crate) fn xml(input: &[u8]) {
-    // A random name must not be opened. UTF-16, or references in an entity, could hide these words.
-    let may_name_file = [&b"SYSTEM"[..], b"PUBLIC", b"href", b"\0", b"&#"]
-        .iter()
-        .any(|word| input.windows(word.len()).any(|window| window == *word));
-    let (mut conf, resource) = (Configuration::new(), Resource::xml("input", input));
-    if conf
-        .add(if may_name_file {
-            resource.restricted()
-        } else {
-            resource
-        })
-        .is_err()
+    let resource = Resource::xml("input", input);
+    round_trip(match may_name_file(input) {
+        true => resource.restricted(),
+        false => resource,
+    });
+}
+
+pub(crate) const INCLUDES: &[&str] = &[
+    "<configuration xmlns:xi='http://www.w3.org/2001/XInclude'><xi:include \x02/>\
+     <xi:include \x03><xi:fallback><property name='a' value='1'/></xi:fallback></xi:include>\
+     </configuration>\x0c<property><name>b</name><value>2</value></property>",
+    "<!DOCTYPE c \x05 [<!ENTITY e \x06>]><configuration>&e;&f;</configuration>\x0c\
+     <?xml version='1.0'?><!ENTITY f '<property name=\"f\" value=\"1\"/>'>\x0c<property name='e'/>",
+    "<configuration><xi:include \x01/></configuration>",
+];
+
+/// Up to three files, parted by form feeds. The bytes 1 to 6 are the only way to name one.
+pub(crate) fn includes(input: &[u8]) {
+    if may_name_file(input) {
+        return;
+    }
+    let spell = |byte: &u8| match byte {
+        1 => b"href='a'".to_vec(),
+        2 => b"href='b'".to_vec(),
+        3 => b"href='file:%63'".to_vec(),
+        4 => b"SYSTEM 'a'".to_vec(),
+        5 => b"SYSTEM 'b'".to_vec(),
+        6 => b"PUBLIC 'p' 'c'".to_vec(),
+        _ => vec![*byte],
+    };
+    let directory = tempfile::tempdir().unwrap();
+    for (name, text) in ["a", "b", "c"]
+        .into_iter()
+        .zip(input.split(|&byte| byte == 0x0c))
     {
+        let text = Vec::from_iter(text.iter().flat_map(spell));
+        std::fs::write(directory.path().join(name), text).unwrap();
+    }
+    round_trip(Resource::file(directory.path().join("a")));
+}
+
+/// A random name must not be opened. UTF-16, an escape or a reference could hide these words.
+fn may_name_file(xml: &[u8]) -> bool {
+    [&b"SYSTEM"[..], b"PUBLIC", b"href", b"\0", b"\x1b", b"&#"]
+        .iter()
+        .any(|word| xml.windows(word.len()).any(|window| window == *word))
+}
+
+fn round_trip(resource: Resource) {
+    let mut conf = Configuration::new();
+    if conf.add(resource).is_err() {
         return;
     }
     conf.iter()
@@ -91,6 +129,8 @@ pub(crate) fn getters(input: &[u8]) {
         conf.get_address("k", 1),
     );
     let _ = (conf.unresolved_variable("k"), conf.redactor().get("bc"));
+    let _ = conf.deserialize::<Vec<(char, Option<f32>)>>("k");
+    let _ = conf.deserialize::<(i8, bool, String)>("k");
     let _ = howdah_fs::Permission::for_new_file(&umask(&conf));
 }
 
@@ -119,6 +159,28 @@ pub(crate) fn principals(input: &[u8]) {
         let _ = rules.short_name(name);
     }
 }
+
+pub(crate) const KRB5_CONFS: &[&str] =
+    &["[realms]\nR = {\n}\n[libdefaults]\n default_realm = \"R\"\n"];
+
+/// Only the default realm is read here. Keytabs and ticket caches are the Kerberos library's.
+pub(crate) fn krb5_conf(input: &[u8]) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    let environment = Environment::new().with_var("KRB5_CONFIG", file.path().to_string_lossy());
+    let mut conf = Configuration::new().with_environment(environment);
+    conf.set("hadoop.security.auth_to_local", "DEFAULT");
+    let _ = AuthToLocal::from_conf(&conf).unwrap().short_name("a@R");
+}
+
+pub(crate) const S3_TEXTS: &[&str] = &[
+    "[profile p]\naws_access_key_id = a\n[q]",
+    "https://s3-eu-west-1.example:9000/a/",
+    "hdfs@nn:8020/keys",
+    "a=b, c=d",
+    "BucketOwnerFullControl",
+    "SSE-KMS",
+];
 
 pub(crate) const PATHS: &[&str] = &[
     "hdfs://nn:8020/a/../b c%20#d",
@@ -168,3 +230,17 @@ pub(crate) fn options(input: &[u8]) {
     }
     let _ = KNOWN.complaint(&words().next_back().unwrap_or_default().to_string_lossy());
 }
+
+pub(crate) const SHELL_LINES: &[&str] = &[
+    "-chmod -R u+rwX,go-w,=t 1777 a",
+    "-stat %n:%a%A%b%F%g%o%r%u%x%X%y%Y%% 12:30.log",
+    "-touch -t 20260102:030405 -- hdfs://nn/a\\*",
+    "-cp -ptop -t 2 a b",
+];
+
+pub(crate) const PATTERNS: &[&str] = &[
+    "^(\\w+)\\s.[^a\\d]*$\nab c\n\nb a1",
+    "(?im)\\Qa.\\E|\\p{Alpha}\\x{41}\\b\nA.\r\nbA",
+    "(?-m:^)a{1,2}?\\z\na\na",
+    "10k",
+];

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use howdah_writable::{Bytes, DataType, Datum, Encode, Record, VLong, typed_bytes};
+use howdah_writable::{Bytes, DataType, Datum, Encode, Record, VLong, typed_bytes, vint};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub(crate) fn writables(input: &[u8]) {
-    let _ = typed_bytes::value_len(input);
+    let _ = (typed_bytes::value_len(input), vint::read_from(&mut &*input));
     let _ = (Tuple::decode(input), Tree::decode(input));
     for data_type in [
         DataType::TEXT,

@@ -47,6 +47,9 @@ use object_store::aws::AmazonS3;
 
 pub use file_system::S3FileSystem;
 pub use object_store;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use settings::fuzz;
 
 use connection::Connection;
 use settings::Settings;

@@ -1,6 +1,9 @@
 //! Entry points for `cargo xtask fuzz`. Each panics if a parser misbehaves on its input.
 
+use std::sync::Arc;
+
 use howdah_conf::Configuration;
+use howdah_formats::InputFormat;
 use howdah_writable::DataType;
 
 use crate::aggregate::Partial;
@@ -9,6 +12,11 @@ use crate::process::{stderr::Stderr, words};
 use crate::protocol::Decoder;
 use crate::selection::{Selected, Selection};
 use crate::settings;
+
+/// The input format of Streaming's own that `conf` names, if any.
+pub fn input_format(conf: &Configuration) -> crate::Result<Option<Arc<dyn InputFormat>>> {
+    crate::reader::configured(conf)
+}
 
 /// What a command prints, whose records must not depend on how the pipe cuts it.
 pub fn pipes(input: &[u8]) {

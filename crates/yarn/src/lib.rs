@@ -46,4 +46,12 @@ pub use provider::YarnProvider;
 pub use task::Container;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
-pub use task::umbilical::fuzz::fuzz;
+pub mod fuzz {
+    pub use crate::provider::fuzz::cluster_text;
+    pub use crate::task::umbilical::fuzz::umbilical;
+
+    /// Reads a JKS or PEM file.
+    pub fn trust_store(input: &[u8]) {
+        let _ = crate::trust_store::parse(input);
+    }
+}

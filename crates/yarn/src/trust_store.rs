@@ -35,7 +35,7 @@ pub(crate) fn load(conf: &Configuration) -> Result<Vec<Certificate<'static>>> {
     Ok(certificates.map_err(|error| format!("cannot use {path} ({LOCATION}): {error}"))?)
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Certificate<'static>>> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Certificate<'static>>> {
     let certificates = match bytes.strip_prefix(JKS_MAGIC) {
         Some(entries) => Jks(entries)
             .certificates()

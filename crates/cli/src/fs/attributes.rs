@@ -1,29 +1,20 @@
 //! `-chmod`, `-chown` and `-chgrp`.
 
-use howdah_fs::Permission;
-
 use super::failure::{Failure, Result};
 use super::item::Item;
+use super::mode::Mode;
 use super::{Arguments, Shell};
 
-const STICKY: u32 = 0o1000;
-const EXECUTE: u32 = 0o111;
-
 pub(super) fn chmod(shell: &mut Shell, arguments: &Arguments) -> Result {
-    let mode = arguments.operands[0].to_string_lossy();
-    let changes = Change::parse_all(&mode).ok_or_else(|| {
+    let text = arguments.operands[0].to_string_lossy();
+    let mode = Mode::parse(&text).ok_or_else(|| {
         Failure::Usage(format!(
-            "chmod : mode '{mode}' does not match the expected pattern."
+            "chmod : mode '{text}' does not match the expected pattern."
         ))
     })?;
     change_each(shell, arguments, &|item| {
         let old = item.found()?.permission;
-        let is_executable = item.is_dir() || old.mode() & EXECUTE != 0;
-        let new = Permission::new(
-            changes
-                .iter()
-                .fold(old.mode(), |mode, change| change.apply(mode, is_executable)),
-        );
+        let new = mode.apply(old, item.is_dir());
         if new != old {
             item.store.set_permission(&item.path, new)?;
         }
@@ -94,66 +85,4 @@ fn change_tree(shell: &mut Shell, item: &Item, change: &dyn Fn(&Item) -> Result)
         })?;
     }
     Ok(())
-}
-
-/// One clause of a mode, such as `go-w`. An octal mode is one clause that sets every bit.
-struct Change {
-    /// The bits of the classes named. The sticky bit goes with "others".
-    classes: u32,
-    operator: char,
-    bits: u32,
-    /// `X`: execute, only for a directory or a file that someone may execute already.
-    conditional_execute: bool,
-}
-
-impl Change {
-    fn parse_all(mode: &str) -> Option<Vec<Self>> {
-        let mode = mode.trim();
-        let digits = mode.strip_prefix('+').unwrap_or(mode);
-        if let Ok(bits) = u32::from_str_radix(digits, 8) {
-            let change = Self {
-                classes: STICKY | 0o777,
-                operator: '=',
-                bits,
-                conditional_execute: false,
-            };
-            return (matches!(digits.len(), 3 | 4) && bits <= change.classes).then(|| vec![change]);
-        }
-        mode.trim_end_matches(',')
-            .split(',')
-            .map(|clause| Self::parse(clause.trim()))
-            .collect()
-    }
-
-    fn parse(clause: &str) -> Option<Self> {
-        let at = clause.find(['+', '-', '='])?;
-        let (who, letters) = (&clause[..at], &clause[at + 1..]);
-        let mut change = Self {
-            classes: 0,
-            operator: char::from(clause.as_bytes()[at]),
-            bits: 0,
-            conditional_execute: letters.contains('X'),
-        };
-        for class in who.chars().chain(who.is_empty().then_some('a')) {
-            change.classes |= [0o700, 0o070, STICKY | 0o007, STICKY | 0o777]["ugoa".find(class)?];
-        }
-        for letter in letters.chars() {
-            change.bits |= [0o444, 0o222, EXECUTE, 0, STICKY]["rwxXt".find(letter)?];
-        }
-        (!letters.is_empty()).then_some(change)
-    }
-
-    fn apply(&self, mode: u32, is_executable: bool) -> u32 {
-        let execute = if self.conditional_execute && is_executable {
-            EXECUTE
-        } else {
-            0
-        };
-        let bits = (self.bits | execute) & self.classes;
-        match self.operator {
-            '+' => mode | bits,
-            '-' => mode & !bits,
-            _ => mode & !self.classes | bits,
-        }
-    }
 }

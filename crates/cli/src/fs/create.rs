@@ -64,7 +64,7 @@ fn create_empty(item: &Item) -> Result {
     }
 }
 
-fn parse_time(text: &str) -> Result<SystemTime> {
+pub(super) fn parse_time(text: &str) -> Result<SystemTime> {
     let time = DateTime::strptime("%Y%m%d:%H%M%S", text)
         .and_then(|time| time.to_zoned(TimeZone::system()));
     time.map(SystemTime::from).map_err(|_| {

@@ -202,7 +202,7 @@ pub(super) fn sort(items: &mut [Item]) {
 }
 
 /// As in Hadoop's shell, a scheme is one only if a slash follows it, so `12:30.log` is a name.
-fn parse(word: &OsStr) -> Result<Path> {
+pub(super) fn parse(word: &OsStr) -> Result<Path> {
     let word = word.as_bytes();
     let first = word.split(|byte| *byte == b'/').next().unwrap_or_default();
     let is_scheme = first.len() < word.len()
@@ -215,7 +215,7 @@ fn parse(word: &OsStr) -> Result<Path> {
     Ok(Path::from_bytes(&[prefix, word].concat())?)
 }
 
-fn unescape(word: &[u8]) -> Vec<u8> {
+pub(super) fn unescape(word: &[u8]) -> Vec<u8> {
     let mut bytes = word.iter().copied();
     std::iter::from_fn(|| {
         bytes.next().map(|byte| {

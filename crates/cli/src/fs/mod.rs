@@ -6,8 +6,11 @@ mod commands;
 mod copy;
 mod create;
 mod failure;
+#[cfg(feature = "fuzz")]
+pub(crate) mod fuzz;
 mod item;
 mod list;
+mod mode;
 mod read;
 mod remove;
 mod shell;

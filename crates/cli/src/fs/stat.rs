@@ -30,22 +30,27 @@ pub(super) fn stat(shell: &mut Shell, arguments: &Arguments) -> Result {
 }
 
 fn describe(shell: &mut Shell, item: &Item, format: &[u8], recursive: bool) -> Result {
-    let status = item.found()?;
-    let mut format_bytes = format.iter().copied();
-    while let Some(byte) = format_bytes.next() {
-        if byte != b'%' {
-            shell.print(&[byte])?;
-        } else if let Some(letter) = format_bytes.next() {
-            shell.print(&field(letter, status))?;
-        }
-    }
-    shell.print(b"\n")?;
+    shell.print(&line(format, item.found()?))?;
     if recursive && item.is_dir() {
         shell.each(&item.children()?, |shell, child| {
             describe(shell, child, format, true)
         })?;
     }
     Ok(())
+}
+
+/// `format`, with each `%` and the letter after it replaced.
+pub(super) fn line(mut format: &[u8], status: &FileStatus) -> Vec<u8> {
+    let mut line = Vec::new();
+    while let Some(&byte) = format.split_off_first() {
+        if byte != b'%' {
+            line.push(byte);
+        } else if let Some(&letter) = format.split_off_first() {
+            line.extend(field(letter, status));
+        }
+    }
+    line.push(b'\n');
+    line
 }
 
 fn field(letter: u8, status: &FileStatus) -> Vec<u8> {

@@ -54,7 +54,7 @@ fn count_matches(
 }
 
 /// The lines of `text` that some match of `scout` touches. Most lines are never looked at alone.
-fn candidates<'a>(scout: &Regex, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+pub(super) fn candidates<'a>(scout: &Regex, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
     let mut rest = Some(text);
     let stretches = std::iter::from_fn(move || {
         let text = rest?;

@@ -1,5 +1,7 @@
 //! `howdah run`: the stock jobs. They use only what a user's own program can.
 
+#[cfg(feature = "fuzz")]
+pub(crate) mod fuzz;
 mod grep;
 mod java_regex;
 mod join;

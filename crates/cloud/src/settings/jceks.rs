@@ -27,9 +27,9 @@ pub(super) struct Jceks {
     secrets: BTreeMap<Vec<u8>, Sealed>,
 }
 
-struct Sealed {
+pub(super) struct Sealed {
     /// The salt and the number of rounds, in DER.
-    parameters: Vec<u8>,
+    pub(super) parameters: Vec<u8>,
     content: Vec<u8>,
 }
 
@@ -61,7 +61,7 @@ impl Jceks {
     }
 }
 
-fn entries(input: &mut &[u8]) -> Option<BTreeMap<Vec<u8>, Sealed>> {
+pub(super) fn entries(input: &mut &[u8]) -> Option<BTreeMap<Vec<u8>, Sealed>> {
     let skip_certificate = |input: &mut &[u8]| short_bytes(input).and(long_bytes(input)).map(drop);
     let mut secrets = BTreeMap::new();
     for _ in 0..input.try_get_u32().ok()? {
@@ -94,7 +94,7 @@ fn entries(input: &mut &[u8]) -> Option<BTreeMap<Vec<u8>, Sealed>> {
 
 impl Sealed {
     /// Undoes Java's `PBEWithMD5AndTripleDES`: each half of the salt is hashed into half of the key and IV.
-    fn open(&self, password: &str) -> Option<Vec<u8>> {
+    pub(super) fn open(&self, password: &str) -> Option<Vec<u8>> {
         let [0x30, _, 0x04, 8, rest @ ..] = &self.parameters[..] else {
             return None;
         };

@@ -68,7 +68,7 @@ impl<'a> KeyStores<'a> {
 }
 
 /// `hdfs@nn:8020/keys` means `hdfs://nn:8020/keys`, and `file/keys` means `file:///keys`.
-fn unnest(nested: &str) -> Result<Path> {
+pub(super) fn unnest(nested: &str) -> Result<Path> {
     let (store, path) = nested.split_at(nested.find('/').unwrap_or(nested.len()));
     let (scheme, authority) = store.split_once('@').unwrap_or((store, ""));
     if scheme.is_empty() {

@@ -2,6 +2,8 @@
 
 mod encryption;
 mod endpoint;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod identity;
 mod java_object;
 mod jceks;

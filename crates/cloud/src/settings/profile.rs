@@ -58,7 +58,7 @@ pub(super) fn read(settings: &Settings<'_>) -> Result<[Option<String>; 3]> {
     Ok(NAMES.map(|name| values.remove(name)))
 }
 
-fn section(text: &str, profile: &str) -> Vec<(String, String)> {
+pub(super) fn section(text: &str, profile: &str) -> Vec<(String, String)> {
     let mut is_inside = false;
     let mut values = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {

@@ -3,6 +3,8 @@
 mod environment;
 mod executable;
 mod explain;
+#[cfg(feature = "fuzz")]
+pub(crate) mod fuzz;
 mod job_server;
 mod logs;
 mod master;

@@ -32,7 +32,7 @@ pub(in crate::run) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -
     Ok(())
 }
 
-fn parse_count(text: &str) -> Option<u64> {
+pub(in crate::run) fn parse_count(text: &str) -> Option<u64> {
     let suffixes = [('k', 3), ('m', 6), ('b', 9), ('t', 12)];
     let scaled = suffixes
         .iter()

@@ -5,6 +5,8 @@ mod numbers;
 mod rows;
 mod validate;
 
+#[cfg(feature = "fuzz")]
+pub(super) use generate::parse_count;
 pub(super) use generate::{define as generate, drive as drive_generate};
 use howdah::formats::FixedLengthInputFormat;
 use howdah::formats::keys::FIXED_RECORD_LENGTH;
