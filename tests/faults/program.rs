@@ -1,6 +1,9 @@
 //! The jobs that the fault tests run: `fault-program MODE [generic options] IN... OUT`.
+//! `fault-program peak COMMAND...` measures a command's memory instead.
 
 use std::ffi::OsString;
+use std::process::Command;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use howdah::prelude::*;
@@ -80,9 +83,14 @@ fn together(driver: &Driver, input: &OsString, outputs: &[OsString]) {
     });
 }
 
-/// Runs jobs that succeed, panic, are killed and are refused. Prints the process's threads,
-/// descriptors and resident kilobytes after the first few, and after a thousand more.
+/// Runs jobs that succeed, panic, are killed and are refused. Each must leave no thread. Prints the
+/// process's descriptors and resident kilobytes after the first few, and after a thousand more.
 fn repeat(driver: &Driver, paths: &[OsString]) -> Result {
+    /// This one, and the one that listens for signals.
+    const LASTING_THREADS: usize = 2;
+    const PATIENCE: Duration = Duration::from_secs(300);
+
+    let entries = |directory| fs::read_dir(directory).map(Iterator::count);
     for round in 0..=1040 {
         let mut job = driver.job_on("count", paths)?;
         match round % 8 {
@@ -104,23 +112,47 @@ fn repeat(driver: &Driver, paths: &[OsString]) -> Result {
                 fs::remove_dir_all(&paths[1])?;
             }
         }
+        // A job's thread ends just after it has woken its waiter.
+        let start = Instant::now();
+        while entries("/proc/self/task")? > LASTING_THREADS {
+            assert!(start.elapsed() < PATIENCE, "a thread outlives its job");
+            thread::sleep(Duration::from_micros(200));
+        }
         if round % 1000 == 40 {
-            // A job's thread ends just after it has woken its waiter.
-            thread::sleep(std::time::Duration::from_millis(500));
-            let count = |directory| fs::read_dir(directory).map(Iterator::count);
             let status = fs::read_to_string("/proc/self/status")?;
             let resident = status
                 .split_whitespace()
                 .skip_while(|word| *word != "RssAnon:")
                 .nth(1);
-            let (threads, descriptors) = (count("/proc/self/task")?, count("/proc/self/fd")?);
-            println!("{threads} {descriptors} {}", resident.ok_or("no RssAnon")?);
+            let descriptors = entries("/proc/self/fd")?;
+            println!("{descriptors} {}", resident.ok_or("no RssAnon")?);
         }
     }
     Ok(())
 }
 
+/// Runs a command, and prints the most kilobytes that it held.
+#[allow(unsafe_code)]
+fn peak(program: &OsString, args: &[OsString]) {
+    let status = Command::new(program).args(args).status().unwrap();
+    assert!(status.success(), "{status}");
+    // SAFETY: the structure is only integers, and the call writes one of them.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    println!("{}", usage.ru_maxrss);
+}
+
 fn main() {
+    // Huge pages would make the memory of this process, and of its children, depend on the machine.
+    rustix::thread::disable_transparent_huge_pages(true).unwrap();
+    if let [_, mode, program, args @ ..] = &Vec::from_iter(std::env::args_os())[..]
+        && mode == "peak"
+    {
+        return peak(program, args);
+    }
     let jobs = Registry::new()
         .with("report", report)
         .with("one-key", one_key)

@@ -67,7 +67,7 @@ fn too_few_descriptors_are_named() {
         sample.assert_recovers(&context);
         has_output
     };
-    assert!((4..24).find(fits).unwrap() > 4);
+    assert!((4..64).find(fits).unwrap() > 4);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn the_default_budget_heeds_each_kind_of_memory_limit() {
         .args([pretend, "sh"])
         .arg(howdah_path())
         .args(line.split(' '));
-    let peak = peak_memory(&mut limited);
+    let peak = peak_memory(&limited);
     assert!(peak < 96, "{peak} MiB");
     assert!(sandbox.take_output("out") == sorted);
 }

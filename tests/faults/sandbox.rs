@@ -71,8 +71,10 @@ impl Sandbox {
             "sh".as_ref()
         });
         if !setup.is_empty() {
+            // Descriptors that the tests were started with would count against a limit.
+            let closed = "exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-";
             command
-                .args(["-ec", &format!("{setup}; exec \"$@\""), "sh"])
+                .args(["-ec", &format!("{closed}; {setup}; exec \"$@\""), "sh"])
                 .arg(program);
         }
         let (root, temp) = (self.root.display(), self.temp.display());
@@ -167,30 +169,21 @@ pub(crate) fn failed_with(output: &Output, cause: &str) -> bool {
     output.status.code() == Some(1) && log.contains(cause) && !log.contains("panicked")
 }
 
-/// Runs `command`, which must succeed, and gives the most memory that it was seen to have held, in
-/// MiB. What `wait` reports would include this process's own, which a child starts with.
+/// Runs `command`, which must succeed, and gives the most memory that it held, in MiB. A child's
+/// figure starts at its parent's, so a small process starts it.
 #[track_caller]
-pub(crate) fn peak_memory(command: &mut Command) -> u64 {
-    let mut child = command.spawn().unwrap();
-    let mut peak = 0;
-    while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let mut words = status
-            .split_whitespace()
-            .skip_while(|word| *word != "VmHWM:");
-        peak = words
-            .nth(1)
-            .map_or(peak, |kilobytes| kilobytes.parse().unwrap());
-        std::thread::sleep(std::time::Duration::from_millis(3));
-    }
-    let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.success() && peak > 0,
-        "{}: {}",
-        output.status,
-        stderr(&output)
-    );
-    peak >> 10
+pub(crate) fn peak_memory(command: &Command) -> u64 {
+    let variables = command.get_envs();
+    let mut measured = Command::new(PROGRAM);
+    measured
+        .arg("peak")
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap())
+        .env_clear()
+        .envs(variables.filter_map(|(name, value)| Some((name, value?))));
+    let kilobytes = String::from_utf8(run(&mut measured)).unwrap();
+    kilobytes.trim().parse::<u64>().unwrap() >> 10
 }
 
 /// About this many MiB of distinct lines of 4,000 bytes, out of order, and the same lines sorted.

@@ -212,8 +212,10 @@ fn a_running_job(browser: &mut Browser) {
     let mut job = command.stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(job.stderr.take().unwrap()).lines();
     let url = log.find_map(|line| tracking_url(&line.unwrap())).unwrap();
-    // This waits for the job's first record.
-    site.command("job -list", &[]).output().unwrap();
+    while !Path::new(&url["file://".len()..]).exists() {
+        assert!(job.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
 
     browser.open(&url);
     browser.wait_until("document.title.startsWith('Running') && stale.hidden");

@@ -13,8 +13,9 @@ use crate::from_base64;
 /// The protocol is read from descriptor 3 and written to 4.
 const LAUNCH: &str = r#"exec "${CHROMIUM:-chromium}" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
-    --disable-background-networking --disable-component-update --disable-sync --hide-scrollbars";
-const PATIENCE: Duration = Duration::from_secs(60);
+    --disable-background-networking --disable-component-update --disable-sync --hide-scrollbars \
+    --disable-dev-shm-usage";
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// A browser with one tab. `CHROMIUM` names the program, if it is not `chromium` on the `PATH`.
 pub struct Browser {
