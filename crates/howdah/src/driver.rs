@@ -3,7 +3,9 @@
 use std::ffi::OsStr;
 
 use howdah_fs::Path;
-use howdah_job::{ClientContext, Cluster, Counters, Error, Job, Result, RunningJob, keys};
+use howdah_job::{
+    ClientContext, Cluster, Counters, Error, GenericOptions, Job, Result, RunningJob, keys,
+};
 use howdah_task::{Registry, catch_panic};
 
 use crate::report::Reporter;
@@ -55,36 +57,25 @@ impl Driver {
     /// A [`job`](Self::job) on the paths of a command line: `IN... OUT`. A word that starts with
     /// a dash is refused as an unknown option, unless it follows `--`.
     pub fn job_on(&self, name: &str, paths: &[impl AsRef<OsStr>]) -> Result<Job> {
-        let mut words: Vec<&OsStr> = paths.iter().map(AsRef::as_ref).collect();
-        let end_of_options = words.iter().position(|word| *word == "--");
-        let options = &words[..end_of_options.unwrap_or(words.len())];
-        if let Some(option) = options
-            .iter()
-            .find(|word| word.as_encoded_bytes().starts_with(b"-"))
-        {
-            let option = option.to_string_lossy();
-            let advice = howdah_job::did_you_mean(&option, crate::GenericOptions::names());
-            return Err(Error::Usage(format!("unknown option {option}{advice}")));
-        }
-        if let Some(index) = end_of_options {
-            words.remove(index);
-        }
+        let words = GenericOptions::operands(paths)?;
         let Some((output, inputs @ [_, ..])) = words.split_last() else {
             return Err(Error::Usage(
                 "expected at least one input, and then the output directory".to_owned(),
             ));
         };
         let mut job = self.job(name);
-        for input in inputs {
-            job.add_input(&Path::new(input)?)?;
-        }
-        job.set_output(&Path::new(output)?)?;
+        let inputs = inputs.iter().map(Path::new);
+        job.add_inputs(&inputs.collect::<Result<Vec<_>, _>>()?)?
+            .set_output(&Path::new(output)?)?;
         Ok(job)
     }
 
     /// A new temporary directory, for output that only a later job of the same program reads.
     pub fn scratch_dir(&self) -> Result<ScratchDir> {
-        ScratchDir::create(&self.context, self.program.console.interrupts.defer()?)
+        let busy = self.program.console.interrupts.defer()?;
+        // A signal that came first is about to end the process, and will not wait.
+        busy.check()?;
+        ScratchDir::create(&self.context, busy)
     }
 
     /// Submits a job and waits for it, logging as Hadoop does. Gives its counters if it succeeded.

@@ -101,7 +101,7 @@ fn failures_give_one_message() {
             "one",
             "",
             &["-reducers", "in", "out"],
-            "unknown option -reducers\nUsage: tally",
+            "-reducers; if it is not an option, put -- before it\nUsage: tally",
         ),
         ("two", "", &["in"], "index out of bounds"),
     ] {

@@ -50,6 +50,25 @@ impl CacheKind {
             .map(|list| format!("{}{list}", self.key()))
     }
 
+    /// Adds entries to a job's cache, with the time and size by which YARN tells whether a file has
+    /// changed since. Every entry is private to the job's user.
+    pub fn record(self, conf: &mut Configuration, entries: &[(CacheEntry, FileStatus)]) {
+        let mut lists = [const { Vec::new() }; 4];
+        for (entry, status) in entries {
+            let modified = status.modified.duration_since(UNIX_EPOCH);
+            let millis = modified.unwrap_or_default().as_millis();
+            let values: [&dyn fmt::Display; 4] = [entry, &millis, &status.len, &false];
+            for (list, value) in lists.iter_mut().zip(values) {
+                list.push(value.to_string());
+            }
+        }
+        for (key, list) in self.keys().iter().zip(lists) {
+            if !list.is_empty() {
+                append(conf, key, list.join(","));
+            }
+        }
+    }
+
     pub(crate) fn clear(self, conf: &mut Configuration) {
         self.keys().iter().for_each(|key| conf.unset(key));
     }
@@ -144,19 +163,6 @@ impl CacheEntry {
             Err(self.refused(
                 "an archive's name must end in .zip, .jar, .tar, .tar.gz or .tgz; use -files to pass it on as it is",
             ))
-        }
-    }
-
-    /// Adds the entry to a job's cache, with the time and size by which YARN tells whether the
-    /// file has changed since. Every entry is private to the job's user.
-    pub fn record(&self, conf: &mut Configuration, kind: CacheKind, status: &FileStatus) {
-        let modified = status
-            .modified
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let values: [&dyn fmt::Display; 4] = [self, &modified.as_millis(), &status.len, &false];
-        for (key, value) in kind.keys().iter().zip(values) {
-            append(conf, key, value);
         }
     }
 

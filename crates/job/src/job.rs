@@ -76,10 +76,15 @@ impl Job {
 
     /// Adds a file, directory or glob to the input.
     pub fn add_input(&mut self, path: &Path) -> Result<&mut Self> {
+        self.add_inputs(std::slice::from_ref(path))
+    }
+
+    /// Adds several. Each call rewrites the job's list, so give thousands of inputs in one.
+    pub fn add_inputs(&mut self, paths: &[Path]) -> Result<&mut Self> {
         let ClientContext {
             conf, file_systems, ..
         } = &mut self.context;
-        howdah_splits::add_input_path(conf, file_systems, path)?;
+        howdah_splits::add_input_paths(conf, file_systems, paths)?;
         Ok(self)
     }
 

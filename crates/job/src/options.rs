@@ -7,7 +7,7 @@ use howdah_conf::{Configuration, Environment};
 use howdah_fs::{FileSystemRegistry, Path};
 use howdah_security::{Credentials, User};
 
-use crate::{ClientContext, Error, Result, keys};
+use crate::{ClientContext, Error, Result, did_you_mean, keys};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Flag {
@@ -141,6 +141,26 @@ impl GenericOptions {
             return Ok(true);
         }
         Ok(false)
+    }
+
+    /// The words that [`parse`](Self::parse) gave back, for a command with no other options. One
+    /// that starts with a dash is refused, unless it follows `--`, which is dropped.
+    pub fn operands(words: &[impl AsRef<OsStr>]) -> Result<Vec<&OsStr>> {
+        let mut words = words.iter().map(AsRef::as_ref);
+        let mut operands = Vec::from_iter(words.by_ref().take_while(|word| *word != "--"));
+        if let Some(option) = operands
+            .iter()
+            .find(|word| word.as_bytes().starts_with(b"-"))
+        {
+            let option = option.to_string_lossy();
+            let mut advice = did_you_mean(&option, Self::names());
+            if advice.is_empty() {
+                advice += "; if it is not an option, put -- before it";
+            }
+            return Err(Error::Usage(format!("unknown option {option}{advice}")));
+        }
+        operands.extend(words);
+        Ok(operands)
     }
 
     /// Each option as it is typed, such as `-conf`.

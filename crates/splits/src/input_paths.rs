@@ -30,12 +30,8 @@ pub fn set_input_paths(
     file_systems: &FileSystems,
     paths: &[Path],
 ) -> Result<()> {
-    let entries = paths
-        .iter()
-        .map(|path| entry(file_systems, path))
-        .collect::<Result<Vec<_>>>()?;
-    conf.set(INPUT_DIR, entries.join(","));
-    Ok(())
+    conf.set(INPUT_DIR, "");
+    add_input_paths(conf, file_systems, paths)
 }
 
 /// Adds one input after those the job has.
@@ -44,11 +40,23 @@ pub fn add_input_path(
     file_systems: &FileSystems,
     path: &Path,
 ) -> Result<()> {
+    add_input_paths(conf, file_systems, std::slice::from_ref(path))
+}
+
+/// Adds several, in less time than adding each would take.
+pub fn add_input_paths(
+    conf: &mut Configuration,
+    file_systems: &FileSystems,
+    paths: &[Path],
+) -> Result<()> {
     let mut list = conf.get(INPUT_DIR)?.unwrap_or_default();
-    if !list.is_empty() {
-        list.push(',');
+    for path in paths {
+        if !list.is_empty() {
+            list.push(',');
+        }
+        list += &entry(file_systems, path)?;
     }
-    conf.set(INPUT_DIR, list + &entry(file_systems, path)?);
+    conf.set(INPUT_DIR, list);
     Ok(())
 }
 

@@ -45,7 +45,9 @@ mod split;
 mod writer;
 
 pub use error::{Error, Result};
-pub use input_paths::{add_input_path, input_paths, parse_path_list, set_input_paths};
+pub use input_paths::{
+    add_input_path, add_input_paths, input_paths, parse_path_list, set_input_paths,
+};
 pub use plan::SplitPlan;
 pub use planner::Planner;
 pub use reader::SplitFile;

@@ -72,11 +72,11 @@ impl Options {
 
     fn set_input(&self, job: &mut Job) -> Result<()> {
         self.required("-input")?;
+        let mut paths = Vec::new();
         for list in self.values("-input") {
-            for path in howdah_splits::parse_path_list(list)? {
-                job.add_input(&path)?;
-            }
+            paths.extend(howdah_splits::parse_path_list(list)?);
         }
+        job.add_inputs(&paths)?;
         if let Some(spec) = self.value("-inputreader") {
             let mut parts = spec.split(',');
             let class = parts.next().map(|class| ("class", class));

@@ -9,7 +9,7 @@ use howdah::prelude::*;
 use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
-use super::{java_regex, operands, usage};
+use super::{java_regex, usage};
 
 pub(super) const SEARCH: &str = "grep-search";
 pub(super) const RANK: &str = "grep-sort";
@@ -78,7 +78,7 @@ pub(super) fn rank(_: &Configuration) -> Result<Definition> {
 }
 
 pub(super) fn drive(driver: &Driver, _: &str, words: Vec<OsString>) -> Result {
-    let words = operands(words);
+    let words = howdah::GenericOptions::operands(&words)?;
     let (input, output, pattern, group) = match &words[..] {
         [input, output, pattern] => (input, output, pattern, "0".into()),
         [input, output, pattern, group] => (input, output, pattern, group.to_string_lossy()),

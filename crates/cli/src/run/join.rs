@@ -154,6 +154,11 @@ pub(super) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -> Result
             Some("-outFormat") => Some(OUTPUT_FORMAT),
             // Hadoop needs to be told the types; here they are always text.
             Some("-outKey" | "-outValue") => None,
+            Some("--") => {
+                paths.push(word);
+                paths.extend(words);
+                break;
+            }
             _ => {
                 paths.push(word);
                 continue;

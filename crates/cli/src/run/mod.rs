@@ -182,11 +182,3 @@ fn inputs_to_output(driver: &Driver, name: &str, words: Vec<OsString>) -> Result
     driver.run(driver.job_on(name, &words)?)?;
     Ok(())
 }
-
-/// The words of a job with no options of its own, without the `--` that may end the generic ones.
-fn operands(mut words: Vec<OsString>) -> Vec<OsString> {
-    if let Some(index) = words.iter().position(|word| word == "--") {
-        words.remove(index);
-    }
-    words
-}

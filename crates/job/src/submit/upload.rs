@@ -1,7 +1,9 @@
 //! Puts `-files`, `-libjars` and `-archives` where the runner can read them.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use howdah_conf::Configuration;
 use howdah_fs::{
@@ -46,55 +48,39 @@ pub(super) fn gather(job: &ClientContext) -> Result<Vec<Resource>> {
     // A `current` link may move to another release while the job runs.
     let resolved = |path: &Path| file_systems.get(path)?.resolve_links(path);
 
-    let mut resources: Vec<Resource> = Vec::new();
-    let mut add = |entries: Vec<CacheEntry>, kind, source| {
-        entries.into_iter().try_for_each(|entry| {
-            admit(
-                file_systems,
-                &mut resources,
-                Resource {
-                    entry,
-                    kind,
-                    source,
-                },
-            )
-        })
-    };
-    use CacheKind::{Archive, File};
-    add(
-        CacheEntry::read(conf, File.key(), anywhere)?,
-        File,
-        Source::InPlace,
-    )?;
-    add(
-        CacheEntry::read(conf, Archive.key(), anywhere)?,
-        Archive,
-        Source::InPlace,
-    )?;
-    add(
-        CacheEntry::read(conf, FRAMEWORK_PATH, resolved)?,
-        Archive,
-        Source::InPlace,
-    )?;
-    add(
-        CacheEntry::read(conf, keys::SHIP_FILES, local_by_default)?,
-        File,
-        Source::Shipped,
-    )?;
-    for jars in CacheEntry::read(conf, keys::SHIP_JARS, local_by_default)? {
-        add(
-            expand_wildcard(file_systems, jars)?,
-            File,
-            Source::ShippedJar,
-        )?;
+    let read = |key, locate: &dyn Fn(&Path) -> _| CacheEntry::read(conf, key, locate);
+    let mut jars = Vec::new();
+    for pattern in read(keys::SHIP_JARS, &local_by_default)? {
+        jars.extend(expand_wildcard(file_systems, pattern)?);
     }
-    add(
-        CacheEntry::read(conf, keys::SHIP_ARCHIVES, local_by_default)?,
-        Archive,
-        Source::Shipped,
-    )?;
-    check_limits(job, &resources)?;
-    Ok(resources)
+
+    use CacheKind::{Archive, File};
+    use Source::{InPlace, Shipped, ShippedJar};
+    let mut admitted = Admitted::default();
+    for (entries, kind, source) in [
+        (read(File.key(), &anywhere)?, File, InPlace),
+        (read(Archive.key(), &anywhere)?, Archive, InPlace),
+        (read(FRAMEWORK_PATH, &resolved)?, Archive, InPlace),
+        (read(keys::SHIP_FILES, &local_by_default)?, File, Shipped),
+        (jars, File, ShippedJar),
+        (
+            read(keys::SHIP_ARCHIVES, &local_by_default)?,
+            Archive,
+            Shipped,
+        ),
+    ] {
+        for entry in entries {
+            let resource = Resource {
+                entry,
+                kind,
+                source,
+            };
+            resource.check(file_systems)?;
+            admitted.add(resource)?;
+        }
+    }
+    check_limits(job, &admitted.resources)?;
+    Ok(admitted.resources)
 }
 
 /// A path without a scheme in a command's option names a local file, whatever `fs.defaultFS` is.
@@ -117,31 +103,53 @@ fn expand_wildcard(file_systems: &FileSystems, jars: CacheEntry) -> Result<Vec<C
         .collect()
 }
 
-fn admit(file_systems: &FileSystems, resources: &mut Vec<Resource>, new: Resource) -> Result<()> {
-    let entry = &new.entry;
-    let status = file_systems.get(&entry.path)?.find(&entry.path)?;
-    let status = status.ok_or_else(|| entry.refused("it does not exist"))?;
-    if new.kind == CacheKind::Archive {
-        entry.archive_format()?;
-        if !status.is_file() {
-            return Err(entry.refused("it is not a file; use -files for a directory"));
+impl Resource {
+    fn check(&self, file_systems: &FileSystems) -> Result<()> {
+        let entry = &self.entry;
+        let status = file_systems.get(&entry.path)?.find(&entry.path)?;
+        let status = status.ok_or_else(|| entry.refused("it does not exist"))?;
+        if self.kind == CacheKind::Archive {
+            entry.archive_format()?;
+            if !status.is_file() {
+                return Err(entry.refused("it is not a file; use -files for a directory"));
+            }
         }
+        Ok(())
     }
-    let rival = resources.iter().find(|Resource { entry: other, .. }| {
-        other.link().starts_with(entry.link()) || entry.link().starts_with(other.link())
-    });
-    match rival {
-        None => resources.push(new),
-        Some(same) if same.entry == *entry && same.kind == new.kind => {}
-        Some(Resource { entry: other, .. }) => {
-            return Err(entry.refused(format_args!(
-                "{} already has the name {:?} in their directory; add #NAME to one of them",
-                other.path,
-                other.link()
-            )));
+}
+
+/// Resources whose names in a task's directory do not clash.
+#[derive(Default)]
+struct Admitted {
+    resources: Vec<Resource>,
+    index_by_link: BTreeMap<PathBuf, usize>,
+}
+
+impl Admitted {
+    fn add(&mut self, new: Resource) -> Result<()> {
+        let link = new.entry.link().to_owned();
+        // No name so far is inside another, so one that holds or is inside this one is its neighbour.
+        let before = self.index_by_link.range::<PathBuf, _>(..&link).next_back();
+        let after = self.index_by_link.range::<PathBuf, _>(&link..).next();
+        let mut neighbours = before.into_iter().chain(after);
+        let rival =
+            neighbours.find(|(other, _)| other.starts_with(&link) || link.starts_with(other));
+        match rival.map(|(_, &index)| &self.resources[index]) {
+            None => {
+                self.index_by_link.insert(link, self.resources.len());
+                self.resources.push(new);
+            }
+            Some(same) if same.entry == new.entry && same.kind == new.kind => {}
+            Some(Resource { entry: other, .. }) => {
+                return Err(new.entry.refused(format_args!(
+                    "{} already has the name {:?} in their directory; add #NAME to one of them",
+                    other.path,
+                    other.link()
+                )));
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 fn check_limits(job: &ClientContext, resources: &[Resource]) -> Result<()> {
@@ -197,18 +205,13 @@ pub(super) fn upload(
     let ClientContext {
         conf, file_systems, ..
     } = job;
-    CacheKind::File.clear(conf);
-    CacheKind::Archive.clear(conf);
-    let mut paths = Vec::new();
-    for (
-        index,
-        Resource {
+    let (mut files, mut archives, mut class_path) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, resource) in resources.into_iter().enumerate() {
+        let Resource {
             mut entry,
             kind,
             source,
-        },
-    ) in resources.into_iter().enumerate()
-    {
+        } = resource;
         let within_reach = entry.path.starts_with(staging.file_system.root());
         if source != Source::InPlace && !within_reach {
             // A directory each, because two files may have one name and different links.
@@ -220,14 +223,20 @@ pub(super) fn upload(
             entry.path = copy;
         }
         if source == Source::ShippedJar {
-            append(conf, CLASS_PATH, String::from_utf8_lossy(entry.path.path()));
+            class_path.push(String::from_utf8_lossy(entry.path.path()).into_owned());
         }
-        entry.record(
-            conf,
-            kind,
-            &file_systems.get(&entry.path)?.status(&entry.path)?,
-        );
-        paths.push(entry.path);
+        let status = file_systems.get(&entry.path)?.status(&entry.path)?;
+        match kind {
+            CacheKind::File => files.push((entry, status)),
+            CacheKind::Archive => archives.push((entry, status)),
+        }
+    }
+    for (kind, entries) in [(CacheKind::File, &files), (CacheKind::Archive, &archives)] {
+        kind.clear(conf);
+        kind.record(conf, entries);
+    }
+    if !class_path.is_empty() {
+        append(conf, CLASS_PATH, class_path.join(","));
     }
     if let Some(jar) = conf.get_parsed::<Path>(keys::JAR)? {
         let copy = staging.directory.child("job.jar");
@@ -240,7 +249,8 @@ pub(super) fn upload(
         )?;
         conf.set(keys::JAR, copy);
     }
-    Ok(paths)
+    let entries = files.into_iter().chain(archives);
+    Ok(entries.map(|(entry, _)| entry.path).collect())
 }
 
 fn copy_tree(

@@ -45,11 +45,8 @@ pub(super) fn ship(
             status
         }
     };
-    CacheEntry::new(path, format!("{FAKE_JAVA_HOME}/bin/java"))?.record(
-        conf,
-        CacheKind::File,
-        &status,
-    );
+    let entry = CacheEntry::new(path, format!("{FAKE_JAVA_HOME}/bin/java"))?;
+    CacheKind::File.record(conf, &[(entry, status)]);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use howdah::prelude::*;
 
 use super::numbers::Numbers;
 use super::{KEY_LEN, ROW_LEN, RowOutputFormat};
-use crate::run::{operands, usage};
+use crate::run::usage;
 
 const ROWS: &str = "mapreduce.terasort.num-rows";
 
@@ -19,7 +19,7 @@ pub(in crate::run) fn define(conf: &Configuration) -> Result<Definition> {
 }
 
 pub(in crate::run) fn drive(driver: &Driver, name: &str, words: Vec<OsString>) -> Result {
-    let [rows, output] = &operands(words)[..] else {
+    let [rows, output] = &howdah::GenericOptions::operands(&words)?[..] else {
         return Err(usage("expected a number of rows and an output directory"));
     };
     let count = rows
