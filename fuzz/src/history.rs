@@ -19,7 +19,7 @@ fn record(text: &str, state: JobState, reduces: u32, figure: u64) -> JobRecord {
     journal.log(&task, text);
     journal.set_budget(figure);
     journal.set_spills(1, figure);
-    (0..reduces).for_each(|task| journal.reduced(task, &counters));
+    (0..reduces).for_each(|task| journal.reduced(task, &counters, figure));
 
     let mut status = JobStatus::new(id, state);
     (status.maps, status.reduces, status.name) = (1, reduces, text.to_owned());

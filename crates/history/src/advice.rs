@@ -35,6 +35,11 @@ pub(crate) fn for_job(record: &JobRecord, counters: &Counters) -> Vec<Advice> {
     advice
 }
 
+/// The sum of one figure over `reducers`.
+pub(crate) fn sum(reducers: &[Reducer], figure: fn(&Reducer) -> u64) -> u64 {
+    reducers.iter().map(figure).fold(0, u64::saturating_add)
+}
+
 /// How many times the mean of the others a reducer's records are, if that counts as skew.
 pub(crate) fn skew(reducer: &Reducer, reducers: usize, all_records: u64) -> Option<f64> {
     let others = reducers.checked_sub(1).filter(|&others| others > 0)?;
@@ -49,11 +54,10 @@ fn bytes(value: u64) -> String {
 }
 
 fn even_out(reducers: &[Reducer]) -> Option<Advice> {
-    let all_records = reducers.iter().map(|reducer| reducer.records).sum();
+    let all_records = sum(reducers, |reducer| reducer.records);
     let largest = reducers.iter().max_by_key(|reducer| reducer.records)?;
     let ratio = skew(largest, reducers.len(), all_records)?;
-    let mean_keys =
-        reducers.iter().map(|reducer| reducer.keys).sum::<u64>() / reducers.len() as u64;
+    let mean_keys = sum(reducers, |reducer| reducer.keys) / reducers.len() as u64;
     let remedy = match largest.keys / 2 > mean_keys {
         true => "It was given too many of the keys, so partition by more of the key.",
         false => {
@@ -94,10 +98,10 @@ fn raise_budget(record: &JobRecord, counters: &Counters) -> Option<Advice> {
     /// What the sort keeps beside each record.
     const INDEX_BYTES: u64 = 16;
     let memory = record.work.memory.filter(|memory| memory.spills > 0)?;
-    let index = total(counters, TaskCounter::ReduceInputRecords) * INDEX_BYTES;
-    let needed = total(counters, TaskCounter::MapOutputMaterializedBytes) + index;
+    let index = total(counters, TaskCounter::ReduceInputRecords).saturating_mul(INDEX_BYTES);
+    let needed = total(counters, TaskCounter::MapOutputMaterializedBytes).saturating_add(index);
     // A quarter of the budget is for I/O, and the workers' shares fill unevenly.
-    let enough = (needed * 2).max(memory.budget.saturating_mul(2));
+    let enough = needed.max(memory.budget).saturating_mul(2);
     Some(Advice {
         title: "Raise the memory budget",
         text: format!(
@@ -228,7 +232,7 @@ mod tests {
                 for (task, &records) in (0..).zip(sizes) {
                     let mut counters = Counters::new();
                     counters.increment(TaskCounter::ReduceInputRecords, records);
-                    journal.reduced(task, &counters);
+                    journal.reduced(task, &counters, 0);
                 }
             })
         };

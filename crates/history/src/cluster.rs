@@ -2,9 +2,9 @@
 
 use std::time::SystemTime;
 
-use howdah_job::{Counters, JobState, JobStatus, TaskReport};
+use howdah_job::{Counters, JobState, JobStatus, TaskCounter, TaskReport};
 
-use crate::record::{JobRecord, Reducer, Work};
+use crate::record::{JobRecord, Reducer, Work, total};
 use crate::timeline::{Span, Step};
 
 impl JobRecord {
@@ -25,7 +25,9 @@ impl JobRecord {
         for report in tasks {
             let (step, task) = (Step::of(&report.id), report.id.index());
             if step == Step::Reduce && report.state == JobState::Succeeded {
-                work.reducers.push(Reducer::new(task, &report.counters));
+                let bytes = total(&report.counters, TaskCounter::ReduceShuffleBytes);
+                work.reducers
+                    .push(Reducer::new(task, &report.counters, bytes));
             }
             spans.extend(report.started.map(|started| Span {
                 end: report.finished.map_or(elapsed, since_start),

@@ -68,9 +68,9 @@ impl Journal {
         }
     }
 
-    /// Notes what a reduce task that has finished read and wrote.
-    pub fn reduced(&self, task: u32, counters: &Counters) {
-        let reducer = Reducer::new(task, counters);
+    /// Notes what a reduce task that has finished counted, and how many bytes it received.
+    pub fn reduced(&self, task: u32, counters: &Counters, bytes: u64) {
+        let reducer = Reducer::new(task, counters, bytes);
         self.state().work.reducers.push(reducer);
     }
 

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use howdah_conf::{Configuration, Redactor};
 
 use crate::record::{JobRecord, Setting};
@@ -17,8 +18,8 @@ const SET_IN_CODE: &str = "programmatically";
 /// A job's settings as they may be shown, and how to clean other text of the job.
 pub(crate) struct Mask<'a> {
     redactor: Redactor<'a>,
-    /// The lines of each secret setting, longest first.
-    secrets: Vec<String>,
+    /// Finds the lines of each secret setting. Most jobs have none.
+    secrets: Option<AhoCorasick>,
     settings: Vec<Setting>,
 }
 
@@ -45,7 +46,11 @@ impl<'a> Mask<'a> {
                 origin: (origin != SET_IN_CODE).then(|| origin.to_owned()),
             });
         }
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let secrets = (!secrets.is_empty()).then(|| {
+            let mut finder = AhoCorasick::builder();
+            let finder = finder.match_kind(MatchKind::LeftmostLongest).build(secrets);
+            finder.expect("a configuration is far smaller than the finder's limit")
+        });
 
         let mut mask = Mask {
             redactor,
@@ -80,7 +85,8 @@ impl<'a> Mask<'a> {
                 .or_default();
             for (mut name, value) in members {
                 self.clean(&mut name);
-                cleaned.insert(name, value);
+                let total: &mut i64 = cleaned.entry(name).or_default();
+                *total = total.saturating_add(value);
             }
         }
         record
@@ -88,10 +94,13 @@ impl<'a> Mask<'a> {
 
     /// Masks the job's own secrets, and whatever is written the way that secrets are.
     fn clean(&self, text: &mut String) {
-        for secret in &self.secrets {
-            if text.contains(secret) {
-                *text = text.replace(secret, MASK);
-            }
+        if let Some(secrets) = &self.secrets {
+            let mut masked = String::new();
+            secrets.replace_all_with(text, &mut masked, |_, _, masked| {
+                masked.push_str(MASK);
+                true
+            });
+            *text = masked;
         }
         *text = text
             .split_inclusive('\n')

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::SystemTime;
 
 use howdah_conf::Configuration;
-use howdah_job::{AttemptId, Counters, JobStatus, OutputCounter, TaskCounter, TaskId};
+use howdah_job::{AttemptId, Counters, JobStatus, TaskCounter, TaskId};
 use serde::{Deserialize, Serialize};
 
 use crate::mask::Mask;
@@ -55,16 +55,17 @@ pub(crate) struct Reducer {
     pub(crate) task: u32,
     pub(crate) records: u64,
     pub(crate) keys: u64,
-    pub(crate) bytes_written: u64,
+    /// What it received.
+    pub(crate) bytes: u64,
 }
 
 impl Reducer {
-    pub(crate) fn new(task: u32, counters: &Counters) -> Self {
+    pub(crate) fn new(task: u32, counters: &Counters, bytes: u64) -> Self {
         Self {
             task,
             records: total(counters, TaskCounter::ReduceInputRecords),
             keys: total(counters, TaskCounter::ReduceInputGroups),
-            bytes_written: total(counters, OutputCounter::BytesWritten),
+            bytes,
         }
     }
 }

@@ -89,11 +89,12 @@ impl TaskJob {
         })
     }
 
+    /// Fails if `counters`, of one task or of several, are more than the job may have.
     #[inline]
-    pub(crate) fn check_counters(&self, counters: &howdah_job::Counters) -> Result {
-        match (counters.len(), self.max_counters) {
+    pub fn check_counters(&self, counters: &howdah_job::Counters) -> Result {
+        match (counters.limited_len(), self.max_counters) {
             (count, max) if count > max => Err(format!(
-                "the task has {count} counters, and mapreduce.job.counters.max allows {max}"
+                "the job has {count} counters, and mapreduce.job.counters.max allows {max}"
             )
             .into()),
             _ => Ok(()),

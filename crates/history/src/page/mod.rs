@@ -93,7 +93,7 @@ impl<'a> Page<'a> {
         let (chosen_settings, program_settings) =
             (record.settings.iter()).partition(|setting| setting.origin.is_some());
         let hidden_lines = log.lines.len().saturating_sub(LOG_LINES);
-        let all_lines = counted(log.dropped + log.lines.len() as u64, "line");
+        let all_lines = counted(log.dropped.saturating_add(log.lines.len() as u64), "line");
         Page {
             job,
             title: match job.name.trim() {
@@ -121,8 +121,8 @@ impl<'a> Page<'a> {
             chosen_settings,
             program_settings,
             log: log.lines.range(hidden_lines..).collect(),
-            log_note: match log.dropped + hidden_lines as u64 {
-                0 => all_lines,
+            log_note: match (log.dropped, hidden_lines) {
+                (0, 0) => all_lines,
                 _ => format!("The end of {all_lines}"),
             },
         }
@@ -234,4 +234,30 @@ fn counter_groups(counters: &Counters) -> Vec<CounterGroup> {
                 .collect(),
         })
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use howdah_job::{JobId, JobStatus};
+
+    use super::*;
+    use crate::Journal;
+
+    /// A task can give any counter any value, and a record may be damaged.
+    #[test]
+    fn the_largest_figures_can_be_shown() {
+        let (journal, mut counters) = (Journal::default(), Counters::new());
+        counters.increment(TaskCounter::ReduceInputRecords, u64::MAX);
+        counters.increment(TaskCounter::ReduceInputGroups, u64::MAX);
+        journal.set_spills(1, u64::MAX);
+        (0..3).for_each(|task| journal.reduced(task, &counters, u64::MAX));
+        let status = JobStatus::new(JobId::new("1", 1), JobState::Succeeded);
+        let mut record = journal.record(&status, &counters);
+        record
+            .work
+            .log
+            .push(&status.id.task(howdah_job::TaskKind::Map, 0), "x");
+        record.work.log.dropped = u64::MAX;
+        assert!(record.page().contains("9,223,372,036,854,775,807"));
+    }
 }

@@ -1,6 +1,6 @@
 //! What each reducer was given: a table of them all, or a chart and a table of the largest.
 
-use crate::advice::skew;
+use crate::advice::{skew, sum};
 use crate::record::{JobRecord, Reducer};
 use crate::units::{bytes, count, counted, percent};
 
@@ -23,21 +23,21 @@ pub(super) struct Row {
     pub(super) is_skewed: bool,
     pub(super) records: String,
     pub(super) keys: String,
-    pub(super) written: String,
+    pub(super) bytes: String,
 }
 
 impl Reducers {
     pub(super) fn new(record: &JobRecord) -> Option<Reducers> {
         let (all, expected) = (&record.work.reducers, record.summary.reduces);
         let most = all.iter().map(|reducer| reducer.records).max()?;
-        let all_records = all.iter().map(|reducer| reducer.records).sum();
+        let all_records = sum(all, |reducer| reducer.records);
         let row = |reducer: &Reducer| Row {
             task: reducer.task,
             size: percent(reducer.records, most),
             is_skewed: skew(reducer, all.len(), all_records).is_some(),
             records: count(reducer.records),
             keys: count(reducer.keys),
-            written: bytes(reducer.bytes_written),
+            bytes: bytes(reducer.bytes),
         };
 
         let mut note = match all.len() == expected as usize {

@@ -9,7 +9,7 @@ pub use builtin::{
     Counter, FileSystemCounter, InputCounter, JobCounter, OutputCounter, TaskCounter,
 };
 
-/// Hadoop lists these groups before all others.
+/// Hadoop lists these groups before all others, and does not limit them.
 const FRAMEWORK_GROUPS: [&str; 3] = [
     FileSystemCounter::GROUP,
     JobCounter::GROUP,
@@ -113,6 +113,14 @@ impl Counters {
     /// How many counters there are.
     pub fn len(&self) -> usize {
         self.groups.values().map(BTreeMap::len).sum()
+    }
+
+    /// How many of them `mapreduce.job.counters.max` limits: all but Hadoop's task, job and file
+    /// system counters.
+    pub fn limited_len(&self) -> usize {
+        let groups = self.groups.iter();
+        let limited = groups.filter(|(group, _)| !FRAMEWORK_GROUPS.contains(&group.as_str()));
+        limited.map(|(_, counters)| counters.len()).sum()
     }
 
     /// Whether there are none.

@@ -49,9 +49,9 @@ pub(super) fn run(
             match item {
                 Work::Whole(index) => {
                     let task = SharedTask::new(context(index)?, 1);
-                    task.map(split_of(&task.context), &mut worker, progress)?;
+                    task.map(job, split_of(&task.context), &mut worker, progress)?;
                 }
-                Work::Piece(task, piece) => task.map(&piece, &mut worker, progress)?,
+                Work::Piece(task, piece) => task.map(job, &piece, &mut worker, progress)?,
             }
             progress.note_spills(shuffle);
         }
@@ -117,7 +117,13 @@ impl SharedTask {
     }
 
     /// Maps one piece. Whoever finishes the last one commits the task.
-    fn map(&self, piece: &Split, worker: &mut MapWorker, progress: &Progress) -> Result {
+    fn map(
+        &self,
+        job: &TaskJob,
+        piece: &Split,
+        worker: &mut MapWorker,
+        progress: &Progress,
+    ) -> Result {
         let task = self.context.attempt().task().index();
         let input = split_of(&self.context).to_string();
         let _busy = progress.journal.begin(Step::Map, Some(task), Some(input));
@@ -125,7 +131,7 @@ impl SharedTask {
         worker.run(&self.context, piece, 1.0 / self.pieces as f32)?;
         if self.unfinished.fetch_sub(1, AcqRel) == 1 {
             self.context.commit()?;
-            progress.finish(&self.context);
+            progress.finish(job, &self.context)?;
         }
         Ok(())
     }

@@ -97,9 +97,11 @@ fn run_reduces(
                 TaskContext::new(job, id.task(TaskKind::Reduce, partition).attempt(0), None);
             let _busy = progress.journal.begin(Step::Reduce, Some(partition), None);
             progress.start(&context);
-            howdah_task::reduce(&context, shuffled, partition)?;
+            let bytes = howdah_task::reduce(&context, shuffled, partition)?;
             context.commit()?;
-            progress.finish(&context);
+            let counters = context.report().counters;
+            progress.journal.reduced(partition, &counters, bytes);
+            progress.finish(job, &context)?;
         }
         Ok(())
     });

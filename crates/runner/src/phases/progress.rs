@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use howdah_history::Journal;
 use howdah_job::{Counters, TaskKind};
 use howdah_shuffle::Shuffle;
-use howdah_task::TaskContext;
+use howdah_task::{Result, TaskContext, TaskJob};
 
 #[derive(Default)]
 pub(crate) struct Progress {
@@ -19,6 +19,8 @@ struct State {
     /// For maps and for reduces, once the job has begun.
     totals: Option<[usize; 2]>,
     finished: [usize; 2],
+    /// How far the tasks that were aborted had come, so that progress never falls.
+    aborted: [f32; 2],
     running: Vec<Arc<TaskContext>>,
     /// Of the finished tasks.
     counters: Counters,
@@ -36,6 +38,7 @@ impl Progress {
             .iter()
             .filter(|context| context.attempt().task().kind() == kind);
         let done = state.finished[slot(kind)] as f32
+            + state.aborted[slot(kind)]
             + running.map(|context| context.progress()).sum::<f32>();
         done / totals[slot(kind)].max(1) as f32
     }
@@ -63,15 +66,14 @@ impl Progress {
         }
     }
 
-    pub(super) fn finish(&self, context: &Arc<TaskContext>) {
+    /// Fails if the task's counters take the job past its limit.
+    pub(super) fn finish(&self, job: &TaskJob, context: &Arc<TaskContext>) -> Result {
         let (task, counters) = (context.attempt().task(), context.report().counters);
-        if task.kind() == TaskKind::Reduce {
-            self.journal.reduced(task.index(), &counters);
-        }
         let mut state = self.state();
         state.running.retain(|other| !Arc::ptr_eq(other, context));
         state.finished[slot(task.kind())] += 1;
         state.counters.merge(&counters);
+        job.check_counters(&state.counters)
     }
 
     pub(super) fn note_spills(&self, shuffle: &Shuffle) {
@@ -85,7 +87,13 @@ impl Progress {
 
     /// Closes the files of tasks that never finished, and removes what they wrote.
     pub(super) fn abort_running(&self) {
-        for context in std::mem::take(&mut self.state().running) {
+        let mut state = self.state();
+        let running = std::mem::take(&mut state.running);
+        for context in &running {
+            state.aborted[slot(context.attempt().task().kind())] += context.progress();
+        }
+        drop(state);
+        for context in running {
             context.abort();
         }
     }

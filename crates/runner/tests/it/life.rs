@@ -79,6 +79,49 @@ fn an_error_or_a_panic_fails_the_job_and_names_the_attempt() {
 }
 
 #[test]
+fn a_failed_job_keeps_the_progress_that_it_made() {
+    let fixture = Fixture::new(|_| {
+        let lines = map_text(|line, out| out.emit(line, ()));
+        Ok(lines.reduce(|line, _, out| match line {
+            "last" => Err("told to fail".into()),
+            _ => out.emit(line, ()),
+        }))
+    });
+    let numbers: String = (0..2000).map(|number| format!("{number}\n")).collect();
+    fixture.write("in", numbers + "last");
+    let job = fixture.submit("out", &[]).unwrap();
+    job.wait_for_completion().unwrap_err();
+    let status = job.status().unwrap();
+    assert!(
+        status.map_progress == 1.0 && status.reduce_progress > 0.5,
+        "{status:?}"
+    );
+}
+
+#[test]
+fn the_limit_on_counters_is_for_the_whole_job() {
+    let fixture = Fixture::new(|_| {
+        let counted = map_text(|line, out| {
+            out.count("Files", line, 1);
+            out.emit(line, ())
+        });
+        Ok(counted.sorted())
+    });
+    for file in 0..8 {
+        fixture.write(&format!("in/{file}"), file.to_string());
+    }
+    // As in Hadoop, the bytes read and written count too, and the framework's other counters do not.
+    let key = "mapreduce.job.counters.max";
+    let message = fixture.failure(&[(key, "9")]).to_string();
+    assert!(
+        message.contains(&format!("10 counters, and {key} allows 9")),
+        "{message}"
+    );
+    let job = fixture.submit("out", &[(key, "10")]).unwrap();
+    job.wait_for_completion().unwrap();
+}
+
+#[test]
 fn a_job_is_listed_and_killed_by_its_id() {
     let fixture = Fixture::new(obey);
     fixture.write("in", "wait");

@@ -64,12 +64,15 @@ pub struct MergeCounts {
     pub records: u64,
     /// Distinct keys.
     pub keys: u64,
+    /// The size of the records: framed as in an IFile, or as the caller's [`Encoder`] wrote them.
+    pub bytes: u64,
 }
 
 impl AddAssign for MergeCounts {
     fn add_assign(&mut self, other: MergeCounts) {
         self.records += other.records;
         self.keys += other.keys;
+        self.bytes += other.bytes;
     }
 }
 
@@ -113,6 +116,7 @@ impl Batch {
                 counts += MergeCounts {
                     records: 1,
                     keys: 1,
+                    bytes: 0,
                 };
             }
         } else {
@@ -121,11 +125,15 @@ impl Batch {
                 counts += MergeCounts {
                     records: if packed { pack::len(value) } else { 1 },
                     keys: u64::from(!repeats),
+                    bytes: 0,
                 };
             }
         }
         counts.keys -= u64::from(self.continues_key);
+        // Finishing may compress the chunk, or add records that were held back.
+        let unfinished = chunk.len();
         encoder.finish(chunk)?;
+        counts.bytes = unfinished.max(chunk.len()) as u64;
         Ok(counts)
     }
 }

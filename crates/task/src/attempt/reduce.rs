@@ -10,11 +10,12 @@ use crate::emitter::Sink;
 use crate::{Emitter, RawReducer, ReduceInput, Result, TaskContext, TaskError, Types};
 
 /// Runs the context's reduce task on `partition` of `shuffled`. It must still be committed.
+/// Gives the [size](MergeCounts::bytes) of the records that it received.
 pub fn reduce(
     context: &Arc<TaskContext>,
     shuffled: &Shuffled,
     partition: u32,
-) -> Result<(), TaskError> {
+) -> Result<u64, TaskError> {
     context.step(|| {
         let definition = &context.job.definition;
         let (reducer, types) = match &definition.reducer {
@@ -45,7 +46,8 @@ pub fn reduce(
                 .counters
                 .increment(TaskCounter::ReduceOutputRecords, written);
         });
-        context.outputs.close(context, writer)
+        context.outputs.close(context, writer)?;
+        Ok(input.bytes)
     })
 }
 

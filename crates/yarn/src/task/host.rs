@@ -131,7 +131,7 @@ impl ContainerHost {
         };
         let mut counters = report.counters;
         // The master would drop the connection; the attempt fails with a clear error at its commit.
-        if counters.len() > self.max_counters {
+        if counters.limited_len() > self.max_counters {
             counters = Default::default();
         }
         usage::count(kind, &mut counters);
