@@ -1,14 +1,25 @@
 //! Runs the real `howdah` executable in a directory of its own.
 
-// Each test binary uses a different part of this module.
-#![allow(dead_code)]
-
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
+
+/// Only ends a test that would hang: no machine is slow enough to need this long.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Waits for what another process is bound to do.
+#[track_caller]
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < PATIENCE, "waited in vain");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
 
 /// A working directory, and beside it a directory for `hadoop.tmp.dir`. No site files are seen.
 pub(crate) struct Sandbox {

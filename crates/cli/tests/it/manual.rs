@@ -1,7 +1,5 @@
 //! The manual's commands work as they are printed. `tests/src/manual.rs` does the same for its Rust.
 
-mod support;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +7,8 @@ use howdah_formats::sequence::{Compression, Header, Writer};
 use howdah_security::{Credentials, Token, TokenFileFormat};
 use howdah_writable::{DataType, vint};
 use regex::Regex;
-use support::{Outcome, Sandbox};
+
+use crate::support::{Outcome, Sandbox};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 

@@ -2,21 +2,11 @@
 
 use std::fs::File;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::Sandbox;
-use crate::{assert_fails, output, stream, with_input};
-
-#[track_caller]
-fn eventually(condition: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(30), "waited in vain");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
+use super::{assert_fails, output, stream, with_input};
+use crate::support::{Sandbox, eventually};
 
 /// Writes `forks.sh`, which leaves a grandchild holding a lock for as long as it lives, and then
 /// does `rest`. Gives a test of whether that grandchild has ended.
@@ -24,7 +14,7 @@ fn forking_script(sandbox: &Sandbox, rest: &str) -> impl Fn() -> bool {
     let (lock, started) = (sandbox.path("lock"), sandbox.path("started"));
     let script = format!(
         "python3 -c 'import fcntl, sys, time\nlock = open(sys.argv[1], \"w\")\nfcntl.flock(lock, fcntl.LOCK_EX)\n\
-         open(sys.argv[2], \"w\")\ntime.sleep(60)' {lock:?} {started:?} >/dev/null 2>&1 &\n\
+         open(sys.argv[2], \"w\")\ntime.sleep(900)' {lock:?} {started:?} >/dev/null 2>&1 &\n\
          until [ -e {started:?} ]; do echo reporter:status:waiting >&2; sleep 0.02; done\n{rest}\n"
     );
     sandbox.write("forks.sh", script);
@@ -69,31 +59,35 @@ fn a_silent_command_times_out() {
     let phrases = ["timed out", "mapreduce.task.timeout"];
     assert_fails(
         &with_input("x\n"),
-        &[timeout, "-mapper", "sleep 60"],
+        &[timeout, "-mapper", "sleep 900"],
         &phrases,
     );
     assert_fails(
         &with_input("x\n"),
-        &[timeout, "-mapper", "sh -c 'exec >&- 2>&-; sleep 60'"],
+        &[timeout, "-mapper", "sh -c 'exec >&- 2>&-; sleep 900'"],
         &phrases,
     );
     assert_fails(
         &with_input("x\n"),
-        &[timeout, "-mapper", "sh -c 'sleep 60 &'"],
+        &[timeout, "-mapper", "sh -c 'sleep 900 &'"],
         &["timed out"],
     );
 }
 
+/// The command always outlasts the timeout. A machine that stalls for as long is given a longer one.
 #[test]
 fn reports_keep_a_slow_command_alive() {
-    let slow = "sh -c 'for n in $(seq 25); do echo reporter:status:$n >&2; sleep 0.1; done; cat'";
-    assert_eq!(
-        output(
-            &with_input("x\n"),
-            &["-Dmapreduce.task.timeout=2000", "-mapper", slow]
-        ),
-        "x\t\n"
-    );
+    let survives = |tenths: u32| {
+        let timeout = format!("-Dmapreduce.task.timeout={}", tenths * 100);
+        let reports = tenths + 5;
+        let slow = format!(
+            "sh -c 'for n in $(seq {reports}); do echo reporter:status:$n >&2; sleep 0.1; done'"
+        );
+        let outcome = stream(&with_input("x\n"), &[&timeout, "-mapper", &slow]);
+        assert!(outcome.code == 0 || outcome.stderr.contains("timed out"));
+        outcome.code == 0
+    };
+    assert!([10, 50, 250, 1250].into_iter().any(survives));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use super::{assert_only, run};
 use crate::support::{Outcome, Sandbox};
-use crate::{assert_only, run};
 
 const NAMES: [&[u8]; 12] = [
     b"caf\xe9",
@@ -69,4 +69,20 @@ fn an_output_inside_an_input_is_not_read_and_the_reverse_is_refused() {
     assert_eq!(sandbox.read("data/in"), "a");
     assert_eq!(sandbox.list("data"), ["in", "new"]);
     assert_only(&sandbox, &["dangling", "data", "link"]);
+}
+
+#[test]
+fn a_word_with_a_dash_is_an_operand_only_after_two_dashes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("-r", "a\t-x\n");
+    for (job, operands, expected) in [
+        ("wordcount", "-r out", "-x\t1\na\t1\n"),
+        ("grep", "./-r out -x", "1\t-x\n"),
+        ("join", "-r -r out", "a\t[-x,-x]\n"),
+    ] {
+        assert_eq!(run(&sandbox, &format!("{job} {operands}")).code, 1);
+        run(&sandbox, &format!("{job} -- {operands}")).success();
+        assert_eq!(sandbox.read("out/part-r-00000"), expected);
+        std::fs::remove_dir_all(sandbox.path("out")).unwrap();
+    }
 }

@@ -1,7 +1,7 @@
 //! Past each limit a job is refused, and the message names the limit.
 
+use super::{assert_only, run};
 use crate::support::Sandbox;
-use crate::{assert_only, run};
 
 #[test]
 fn each_limit_is_named_and_can_be_raised() {
@@ -20,7 +20,8 @@ fn each_limit_is_named_and_can_be_raised() {
         ("howdah.input.record.max", "1999", "2000", ""),
         ("howdah.splits.max", "3", "4", small_splits),
         ("mapreduce.job.max.map", "3", "4", small_splits),
-        ("mapreduce.job.counters.max", "2", "120", ""),
+        // The map counts bytes read and the reduce bytes written, so only the job has two.
+        ("mapreduce.job.counters.max", "1", "2", ""),
         (
             "howdah.cache.archive.max-bytes",
             "1999",

@@ -1,15 +1,11 @@
 //! `howdah streaming`, `howdah jar` and `howdah version`.
 
-mod support;
+mod failures;
+mod features;
+mod processes;
+mod vectors;
 
-mod streaming {
-    mod failures;
-    mod features;
-    mod processes;
-    mod vectors;
-}
-
-use support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox};
 
 /// Runs a job from `in` to `out`.
 fn stream(sandbox: &Sandbox, args: &[&str]) -> Outcome {

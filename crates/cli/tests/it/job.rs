@@ -1,14 +1,13 @@
 //! `howdah job` on local jobs, from another process than the one that runs them.
 
-mod support;
-
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
-use support::{Outcome, Sandbox};
+
+use crate::support::{Outcome, Sandbox, eventually};
 
 /// A user whose home directory is in the sandbox.
 struct User(Sandbox);
@@ -41,15 +40,14 @@ impl User {
         (outcome.stderr.lines().find_map(job_id).unwrap(), outcome)
     }
 
-    /// Starts a job that will not end by itself.
+    /// Starts a job that will not end by itself, and waits for its first record.
     fn start(&self) -> (String, Child) {
-        let mut command = self.streaming("never", &["-mapper", "sleep 60"]);
+        let mut command = self.streaming("never", &["-mapper", "sleep 900"]);
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        (
-            lines.find_map(|line| job_id(&line.unwrap())).unwrap(),
-            child,
-        )
+        let id = lines.find_map(|line| job_id(&line.unwrap())).unwrap();
+        eventually(|| self.0.path(stored(&id, "record.json")).exists());
+        (id, child)
     }
 
     #[track_caller]
@@ -122,6 +120,25 @@ fn a_finished_job_can_be_asked_about() {
 }
 
 #[test]
+fn a_reducers_bytes_are_those_that_it_received() {
+    let user = User::new();
+    user.0
+        .write("in", format!("a\t{0}\nb\t{0}{0}\n", "v".repeat(1000)));
+    let (id, _) = user.complete(&[
+        "-mapper",
+        "cat",
+        "-reducer",
+        "wc -l",
+        "-numReduceTasks",
+        "2",
+    ]);
+    let record: Value = serde_json::from_str(&user.0.read(stored(&id, "record.json"))).unwrap();
+    // Hadoop's partitioner sends `a` to the first. Framing adds a few bytes to each record.
+    let hundreds = |task: usize| record["work"]["reducers"][task]["bytes"].as_u64().unwrap() / 100;
+    assert_eq!([hundreds(0), hundreds(1)], [10, 20]);
+}
+
+#[test]
 fn a_running_job_can_be_killed() {
     let user = User::new();
     let (id, mut job) = user.start();
@@ -140,7 +157,7 @@ fn a_job_whose_process_died_is_not_running() {
     job.kill().unwrap();
     job.wait().unwrap();
     // A task's command holds the lock too, from its fork until its exec.
-    assert!((0..100).any(|_| user.listed(&[]).is_empty()));
+    eventually(|| user.listed(&[]).is_empty());
     assert_eq!(user.json(&["-status", &id])["state"], "KILLED");
     let page = user.0.read(stored(&id, "index.html"));
     assert!(page.contains("ended without recording") && !page.contains("<script>"));

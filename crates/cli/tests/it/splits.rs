@@ -1,7 +1,5 @@
 //! `howdah splits`, through the real executable.
 
-mod support;
-
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -9,7 +7,8 @@ use howdah_conf::Configuration;
 use howdah_fs::{LocalFileSystem, Path};
 use howdah_splits::SplitFile;
 use serde_json::{Value, json};
-use support::Sandbox;
+
+use crate::support::Sandbox;
 
 const BLOCKS_OF_100: &str = "-Dfs.local.block.size=100";
 

@@ -1,6 +1,6 @@
 //! A job that cannot work says why.
 
-use crate::{assert_fails, with_input};
+use super::{assert_fails, with_input};
 
 #[test]
 fn a_script_that_cannot_start_is_explained() {

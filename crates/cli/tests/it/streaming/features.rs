@@ -7,8 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
+use super::{assert_fails, output, stream, with_input};
 use crate::support::Sandbox;
-use crate::{assert_fails, output, stream, with_input};
 
 const SUM: &str = r#"awk -F '\t' '$1 "" != key { if (NR > 1) print key "\t" sum; key = $1 ""; sum = 0 }
     { sum += $2 } END { if (NR) print key "\t" sum }'"#;

@@ -1,7 +1,7 @@
 //! Each mistake gives one message that names its cause, and changes nothing.
 
+use super::{assert_only, run};
 use crate::support::Sandbox;
-use crate::{assert_only, run};
 
 #[test]
 fn each_mistake_is_named_and_leaves_nothing() {

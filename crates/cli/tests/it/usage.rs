@@ -1,10 +1,8 @@
 //! Finding one's way: help, completions, and what a slip of the finger is told.
 
-mod support;
-
 use std::process::Command;
 
-use support::Sandbox;
+use crate::support::Sandbox;
 
 /// What may follow the words of `line`, whose last is being typed.
 fn complete(line: &str) -> Vec<String> {

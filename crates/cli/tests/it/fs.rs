@@ -1,18 +1,16 @@
 //! `howdah fs`: what mrjob relies on, and that no command loses data. `cargo xtask interop shell`
 //! compares the commands with Hadoop's.
 
-mod support;
-
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
-use support::{Outcome, Sandbox};
+
+use crate::support::{Outcome, Sandbox, eventually};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/conformance/files");
 
@@ -45,14 +43,6 @@ fn spawn(sandbox: &Sandbox, line: &str) -> Child {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap()
-}
-
-fn wait_until(condition: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while !condition() {
-        assert!(Instant::now() < deadline);
-        std::thread::sleep(Duration::from_millis(2));
-    }
 }
 
 #[test]
@@ -228,7 +218,7 @@ fn an_interrupted_put_leaves_the_old_file_and_nothing_else() {
         .unwrap()
         .write_all(b"half of the new")
         .unwrap();
-    wait_until(|| sandbox.path("target._COPYING_").exists());
+    eventually(|| sandbox.path("target._COPYING_").exists());
     kill_process(Pid::from_child(&put), Signal::INT).unwrap();
     assert_eq!(put.wait().unwrap().code(), Some(130));
     assert_eq!(
@@ -242,7 +232,7 @@ fn of_two_puts_racing_for_a_name_one_is_told() {
     let sandbox = Sandbox::new();
     sandbox.write("fast", "fast");
     let mut slow = spawn(&sandbox, "-put - target");
-    wait_until(|| sandbox.path("target._COPYING_").exists());
+    eventually(|| sandbox.path("target._COPYING_").exists());
     run(&sandbox, "-put fast target").success();
     slow.stdin.as_mut().unwrap().write_all(b"slow").unwrap();
     assert_eq!(

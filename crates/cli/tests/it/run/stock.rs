@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use super::{assert_only, run};
 use crate::support::Sandbox;
-use crate::{assert_only, run};
 
 /// The part files of `directory`, one after another.
 fn parts(sandbox: &Sandbox, directory: &str) -> Vec<u8> {

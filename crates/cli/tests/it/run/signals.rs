@@ -3,13 +3,12 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::flag::register_conditional_default;
 
-use crate::support::Sandbox;
-use crate::{assert_only, run};
+use super::{assert_only, run};
+use crate::support::{Sandbox, eventually};
 
 /// A job that would take days, once it has begun to write. Dropping it ends it.
 struct Endless(Child);
@@ -26,10 +25,10 @@ impl Endless {
                 .iter()
                 .any(|entry| entry.starts_with("attempt"))
         };
-        while !sandbox.list(".").iter().any(is_writing) {
+        eventually(|| {
             assert!(job.0.try_wait().unwrap().is_none());
-            std::thread::sleep(Duration::from_millis(2));
-        }
+            sandbox.list(".").iter().any(is_writing)
+        });
         job
     }
 

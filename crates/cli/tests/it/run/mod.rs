@@ -1,16 +1,12 @@
 //! `howdah run`, through the real executable.
 
-mod support;
+mod bad_input;
+mod limits;
+mod names;
+mod signals;
+mod stock;
 
-mod run {
-    mod bad_input;
-    mod limits;
-    mod names;
-    mod signals;
-    mod stock;
-}
-
-use support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox};
 
 /// `howdah run`, with the words of `line`.
 fn run(sandbox: &Sandbox, line: &str) -> Outcome {

@@ -1,9 +1,8 @@
 //! `howdah conf`.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::{Outcome, Sandbox};
+
+use crate::support::{Outcome, Sandbox};
 
 const CORE_SITE: &str = "<configuration>
 <property><name>fs.default.name</name><value>hdfs://${nn}</value><final>true</final></property>

@@ -1,9 +1,8 @@
 //! `howdah tokens`. The example in `docs/security.md` covers a delegation token.
 
-mod support;
-
 use howdah_security::{Credentials, Token, TokenFileFormat};
-use support::Sandbox;
+
+use crate::support::Sandbox;
 
 const FIXTURES: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
