@@ -11,8 +11,8 @@ const OUTPUT_STEP: usize = 32 << 10;
 
 /// Compresses buffer after buffer, keeping its tables between them.
 pub struct Compressor {
-    codec: Codec,
-    level: i32,
+    pub(crate) codec: Codec,
+    pub(crate) level: i32,
     /// Made on first use, and again wherever a library cannot be reset.
     state: Option<Box<dyn Compress>>,
 }
@@ -54,6 +54,14 @@ impl Compressor {
             level,
             ..Self::new(codec)
         })
+    }
+
+    /// Another with the same codec and level.
+    pub(crate) fn fresh(&self) -> Self {
+        Self {
+            state: None,
+            ..*self
+        }
     }
 
     /// Appends `input` to `output` as one whole stream.
@@ -123,7 +131,7 @@ pub(crate) trait Compress: Send {
 }
 
 /// The libraries write only into a vector's spare capacity.
-fn with_room(output: &mut Vec<u8>) -> &mut Vec<u8> {
+pub(crate) fn with_room(output: &mut Vec<u8>) -> &mut Vec<u8> {
     output.reserve(OUTPUT_STEP);
     output
 }

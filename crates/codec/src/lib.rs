@@ -2,7 +2,8 @@
 //!
 //! A [`Codec`] names a format and is found from a file name or a Hadoop class name. It gives a
 //! [`Decoder`] or an [`Encoder`] for a stream, and a reusable [`Compressor`] or [`Decompressor`] for
-//! whole buffers. [`Bzip2Blocks`] reads a bzip2 file from the middle, for splits.
+//! whole buffers. [`Bzip2Blocks`] reads a bzip2 file from the middle, for splits, and a
+//! [`PieceWriter`] lets many threads compress one file.
 //!
 //! ```
 //! use std::io::{Read, Write};
@@ -38,6 +39,7 @@ mod codec;
 mod compress;
 mod decompress;
 mod error;
+mod pieces;
 mod stream;
 
 pub use bzip2_blocks::Bzip2Blocks;
@@ -45,4 +47,5 @@ pub use codec::Codec;
 pub use compress::Compressor;
 pub use decompress::Decompressor;
 pub use error::Error;
+pub use pieces::{PieceCompressor, PieceWriter};
 pub use stream::{Decoder, Encoder};

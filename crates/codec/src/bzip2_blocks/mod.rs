@@ -11,10 +11,11 @@ use std::io::{self, Read};
 
 use crate::decompress::check_memory;
 use crate::{Codec, Error};
-use window::{BLOCK_MARKER, END_MARKER, MARKER_BITS, MAX_BLOCK_BYTES, Window};
+use window::{BLOCK_MARKER, MAX_BLOCK_BYTES, Window};
+pub(crate) use window::{END_MARKER, MARKER_BITS};
 
-const HEADER_BITS: u64 = 32;
-const CHECKSUM_BITS: u64 = 32;
+pub(crate) const HEADER_BITS: u64 = 32;
+pub(crate) const CHECKSUM_BITS: u64 = 32;
 
 /// How many markers may turn out not to start a block before the file is called corrupt.
 const MAX_FALSE_STARTS: usize = 256;

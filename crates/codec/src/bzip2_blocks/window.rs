@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use crate::{Codec, Error};
 
-pub(super) const MARKER_BITS: u64 = 48;
+pub(crate) const MARKER_BITS: u64 = 48;
 pub(super) const BLOCK_MARKER: u64 = 0x3141_5926_5359;
-pub(super) const END_MARKER: u64 = 0x1772_4538_5090;
+pub(crate) const END_MARKER: u64 = 0x1772_4538_5090;
 
 /// No block is longer: 900,000 symbols of up to 20 bits, and its tables.
 pub(super) const MAX_BLOCK_BYTES: u64 = 2_400_000;

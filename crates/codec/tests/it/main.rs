@@ -3,6 +3,7 @@
 mod bzip2_blocks;
 mod damage;
 mod hadoop_files;
+mod pieces;
 mod round_trip;
 
 use std::io::{self, Read};

@@ -29,10 +29,6 @@ impl CountedFile {
         })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
     pub(super) fn close(self) -> Result<u64> {
         self.file.close()?;
         Ok(self.length)

@@ -1,8 +1,8 @@
 //! Records as lines of text.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use howdah_codec::{Codec, Compressor, Encoder};
+use howdah_codec::{Codec, PieceCompressor, PieceWriter};
 use howdah_fs::Path;
 use howdah_writable::DataType;
 
@@ -51,10 +51,11 @@ impl OutputFormat for TextOutputFormat {
         Ok(Box::new(TextWriter {
             layout,
             pending: Vec::new(),
-            sink: Sink {
-                codec,
-                file: Some(file),
-                stream: None,
+            sink: match codec {
+                Some(codec) => {
+                    Sink::Compressed(Box::new(PieceWriter::new(codec.compressor(), file)))
+                }
+                None => Sink::Plain(file),
             },
             path,
         }))
@@ -97,11 +98,18 @@ struct TextWriter {
     path: Path,
 }
 
+enum Sink {
+    Plain(CountedFile),
+    Compressed(Box<PieceWriter<CountedFile>>),
+}
+
 impl TextWriter {
     fn write_pending(&mut self) -> Result<()> {
-        self.sink
-            .write_text(&self.pending)
-            .map_err(|error| Error::write(&self.path, error))?;
+        match &mut self.sink {
+            Sink::Plain(file) => file.write_all(&self.pending),
+            Sink::Compressed(writer) => writer.write_all(&self.pending),
+        }
+        .map_err(|error| Error::write(&self.path, error))?;
         reset(&mut self.pending);
         Ok(())
     }
@@ -118,7 +126,10 @@ impl RecordWriter for TextWriter {
     }
 
     fn chunk_encoder(&self) -> Option<Box<dyn ChunkEncoder>> {
-        let compressor = self.sink.chunk_codec().map(OutputCodec::compressor);
+        let compressor = match &self.sink {
+            Sink::Plain(_) => None,
+            Sink::Compressed(writer) => Some(writer.compressor()),
+        };
         Some(Box::new(TextEncoder {
             layout: self.layout.clone(),
             compressor,
@@ -128,90 +139,27 @@ impl RecordWriter for TextWriter {
 
     fn write_chunk(&mut self, chunk: &[u8]) -> Result<()> {
         self.write_pending()?;
-        self.sink
-            .write_chunk(chunk)
-            .map_err(|error| Error::write(&self.path, error))
+        match &mut self.sink {
+            Sink::Plain(file) => file.write_all(chunk),
+            Sink::Compressed(writer) => writer.write_piece(chunk),
+        }
+        .map_err(|error| Error::write(&self.path, error))
     }
 
     fn close(mut self: Box<Self>) -> Result<u64> {
         self.write_pending()?;
-        self.sink
-            .finish()
-            .map_err(|error| Error::write(&self.path, error))?
-            .close()
-    }
-}
-
-/// The file, which is inside `stream` while a compressed stream is open in it.
-struct Sink {
-    codec: Option<OutputCodec>,
-    file: Option<CountedFile>,
-    stream: Option<Encoder<CountedFile>>,
-}
-
-impl Sink {
-    /// The codec with which chunks are compressed on their own. Common readers of bzip2 and zlib
-    /// stop silently after one stream, so a file in those formats must be a single one.
-    fn chunk_codec(&self) -> Option<OutputCodec> {
-        self.codec
-            .filter(|chosen| !matches!(chosen.codec, Codec::Bzip2 | Codec::Deflate))
-    }
-
-    fn write_text(&mut self, text: &[u8]) -> io::Result<()> {
-        if text.is_empty() {
-            return Ok(());
+        match self.sink {
+            Sink::Plain(file) => Ok(file),
+            Sink::Compressed(writer) => writer.finish(),
         }
-        self.start_stream();
-        match &mut self.stream {
-            Some(stream) => stream.write_all(text),
-            None => self.write_finished(text),
-        }
-    }
-
-    fn write_chunk(&mut self, chunk: &[u8]) -> io::Result<()> {
-        if self.chunk_codec().is_some() {
-            self.write_finished(chunk)
-        } else {
-            self.write_text(chunk)
-        }
-    }
-
-    fn write_finished(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let file = self.take_file()?;
-        self.file.insert(file).write_all(bytes)
-    }
-
-    fn start_stream(&mut self) {
-        if let Some(codec) = self.codec
-            && let Some(file) = self.file.take()
-        {
-            self.stream = Some(Encoder::new(codec.compressor(), file));
-        }
-    }
-
-    /// Ends the open stream, if any.
-    fn take_file(&mut self) -> io::Result<CountedFile> {
-        match self.stream.take() {
-            Some(stream) => stream.finish(),
-            None => self
-                .file
-                .take()
-                .ok_or_else(|| io::Error::other("an earlier write failed")),
-        }
-    }
-
-    fn finish(&mut self) -> io::Result<CountedFile> {
-        // Even no text is a stream, so that the file is valid in its format.
-        if self.file.as_ref().is_some_and(CountedFile::is_empty) {
-            self.start_stream();
-        }
-        self.take_file()
+        .map_err(|error| Error::write(&self.path, error))?
+        .close()
     }
 }
 
 struct TextEncoder {
     layout: Layout,
-    compressor: Option<Compressor>,
+    compressor: Option<PieceCompressor>,
     compressed: Vec<u8>,
 }
 
@@ -221,9 +169,7 @@ impl ChunkEncoder for TextEncoder {
     }
 
     fn finish(&mut self, chunk: &mut Vec<u8>) -> Result<()> {
-        if let Some(compressor) = &mut self.compressor
-            && !chunk.is_empty()
-        {
+        if let Some(compressor) = &mut self.compressor {
             self.compressed.clear();
             compressor.compress(chunk, &mut self.compressed)?;
             chunk.clone_from(&self.compressed);
