@@ -6,6 +6,8 @@ use std::thread;
 
 use crate::Result;
 
+/// From this many splits on, sorting or writing them is worth a second thread.
+pub(crate) const MANY_SPLITS: usize = 10_000;
 /// A thread is not worth starting for fewer items than this.
 const ITEMS_PER_THREAD: usize = 4;
 /// Enough batches that a slow one does not leave the other threads idle.
@@ -50,25 +52,24 @@ pub(crate) fn try_map<T: Sync, R: Send>(
 }
 
 /// Does two jobs, side by side if `is_worth_a_thread`.
-pub(crate) fn both(
+pub(crate) fn both<A, B: Send>(
     is_worth_a_thread: bool,
-    first: impl FnOnce() -> Result<()>,
-    second: impl FnOnce() -> Result<()> + Send,
-) -> Result<()> {
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
     // Whichever thread comes to it first does it, so nothing is lost if none can be had.
     let second = Mutex::new(Some(second));
     let work = || {
         let job = second.lock().unwrap_or_else(PoisonError::into_inner).take();
-        job.map_or(Ok(()), |job| job())
+        job.map(|job| job())
     };
     thread::scope(|scope| {
         let helper = is_worth_a_thread.then(|| thread::Builder::new().spawn_scoped(scope, work));
-        first().and_then(|()| work())?;
-        match helper {
-            Some(Ok(helper)) => helper
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            _ => Ok(()),
-        }
+        let first = first();
+        let second = work().or_else(|| {
+            let joined = helper?.ok()?.join();
+            joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        (first, second.expect("one of the threads did it"))
     })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use howdah_fs::Path;
 
+use crate::parallel::{self, MANY_SPLITS};
 use crate::{Api, FileSplit, Split};
 
 /// The splits of a job, each with its hosts.
@@ -140,7 +141,14 @@ impl SplitPlan {
 
     /// Puts the splits in the order they are run in: biggest first, and ties as they were.
     pub fn sort(&mut self) {
-        self.runs.sort_by_key(|run| Reverse(run.len));
+        let sort = |runs: &mut [Run]| runs.sort_by_key(|run| Reverse(run.len));
+        if self.runs.len() >= MANY_SPLITS {
+            // The last sort then only has to merge the halves.
+            let middle = self.runs.len() / 2;
+            let (left, right) = self.runs.split_at_mut(middle);
+            parallel::both(true, || sort(left), || sort(right));
+        }
+        sort(&mut self.runs);
         let mut next = 0;
         for run in &mut self.runs {
             (run.first, next) = (next, next + run.count);

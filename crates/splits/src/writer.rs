@@ -17,8 +17,6 @@ use crate::{
 
 /// Small enough to stay in the processor's cache between being filled and being written.
 const CHUNK_SIZE: usize = 128 << 10;
-/// From this many splits on, the two files are written side by side.
-const MANY_SPLITS: usize = 10_000;
 /// How many paths are fetched from memory at once.
 const PATHS_AT_ONCE: usize = 32;
 
@@ -47,11 +45,12 @@ impl SplitPlan {
         let splits = ChunkedFile::create(file_system, &splits_path, &options, SPLIT_HEADER)?;
         ChunkedFile::create(file_system, &meta_info_path, &options, META_INFO_HEADER)
             .and_then(|meta_info| {
-                parallel::both(
-                    self.len() >= MANY_SPLITS,
+                let (splits, meta_info) = parallel::both(
+                    self.len() >= parallel::MANY_SPLITS,
                     || self.write_splits(splits),
                     || self.write_meta_info(meta_info, &host_lists),
-                )
+                );
+                splits.and(meta_info)
             })
             .inspect_err(|_| {
                 // The first error is the one to report.

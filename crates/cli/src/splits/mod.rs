@@ -61,5 +61,7 @@ pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
         (None, false) => print::table(&plan, &mut out),
     }?;
     out.flush()?;
+    // The process is about to end, which frees a plan's many paths faster.
+    std::mem::forget(plan);
     Ok(ExitCode::SUCCESS)
 }

@@ -103,8 +103,11 @@ impl LocalFileSystem {
     fn describe(&self, path: Path, stat: &Stat, last: &mut Option<Accounts>) -> FileStatus {
         let ids = (stat.st_uid, stat.st_gid);
         last.take_if(|accounts| accounts.0 != ids);
-        let (_, owner, group) =
-            last.get_or_insert_with(|| (ids, self.names.user(ids.0), self.names.group(ids.1)));
+        let (_, owner, group) = last.get_or_insert_with(|| {
+            // Copied, or the threads of a listing would fight over one count of references.
+            let (owner, group) = (self.names.user(ids.0), self.names.group(ids.1));
+            (ids, Arc::from(&*owner), Arc::from(&*group))
+        });
         FileStatus {
             path,
             kind: match FileType::from_raw_mode(stat.st_mode) {

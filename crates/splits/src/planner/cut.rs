@@ -4,25 +4,21 @@ use std::sync::Arc;
 
 use howdah_fs::{BlockLocation, FileStatus, Replica};
 
-use super::{Planner, hosts};
+use super::{Files, Planner, hosts};
 use crate::settings::{MAPS, MAX_SIZE, MIN_SIZE, non_negative};
 use crate::{Api, Result, SplitPlan};
 
 /// The last split of a file may be this many times the split size, to avoid a sliver.
 const SLOP: f64 = 1.1;
 
-pub(super) fn plan(
-    planner: &Planner<'_>,
-    files: Vec<FileStatus>,
-    plan: &mut SplitPlan,
-) -> Result<()> {
+pub(super) fn plan(planner: &Planner<'_>, files: Files, plan: &mut SplitPlan) -> Result<()> {
     let min_size = u64::try_from(planner.conf.get_i64(MIN_SIZE, 1)?)
         .unwrap_or(0)
         .max(planner.min_split_size);
     let max_size = match plan.api {
         Api::New => non_negative(planner.conf, MAX_SIZE, i64::MAX)?,
         Api::Old => {
-            files.iter().map(|file| file.len).sum::<u64>()
+            files.0.iter().flatten().map(|file| file.len).sum::<u64>()
                 / non_negative(planner.conf, MAPS, 1)?.max(1)
         }
     };
@@ -34,21 +30,23 @@ pub(super) fn plan(
             size
         }
     };
-    let sizes = Vec::from_iter(files.iter().map(split_size));
-    let most_splits = files.iter().zip(&sizes).fold(0_u64, |sum, (file, &size)| {
-        sum.saturating_add(file.len.div_ceil(size).max(1))
-    });
-    planner.check_split_count(most_splits)?;
-
-    let blocks = planner.locate(&files)?;
     plan.runs.reserve(2 * files.len());
     plan.sources.reserve_exact(files.len());
     let mut cutter = Cutter {
         plan,
         last_replicas: None,
     };
-    for ((file, size), blocks) in files.into_iter().zip(sizes).zip(blocks) {
-        cutter.cut(file, size, &blocks);
+    let mut most_splits = 0_u64;
+    for batch in files.0 {
+        let sizes = Vec::from_iter(batch.iter().map(split_size));
+        for (file, &size) in batch.iter().zip(&sizes) {
+            most_splits = most_splits.saturating_add(file.len.div_ceil(size).max(1));
+        }
+        planner.check_split_count(most_splits)?;
+        let blocks = planner.locate(&batch)?;
+        for ((file, size), blocks) in batch.into_iter().zip(sizes).zip(blocks) {
+            cutter.cut(file, size, &blocks);
+        }
     }
     Ok(())
 }

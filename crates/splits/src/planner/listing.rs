@@ -5,11 +5,12 @@ use std::sync::Arc;
 use howdah_fs::{FileKind, FileStatus, FileSystemExt, Path};
 
 use super::Planner;
+use super::files::Files;
 use crate::settings::{IGNORE_SUBDIRECTORIES, PATH_FILTER_CLASS, RECURSIVE};
 use crate::{Error, Result, input_paths, parallel};
 
 pub(super) struct Listing {
-    pub(super) files: Vec<FileStatus>,
+    pub(super) files: Files,
     pub(super) skipped_directories: usize,
 }
 
@@ -84,7 +85,7 @@ impl Lister<'_> {
             );
             found.retain(|status| self.accepts(&status.path));
             match (found.is_empty(), any_found, any_hidden) {
-                (false, ..) => append(&mut matches, found),
+                (false, ..) => matches.append(&mut found),
                 (true, false, _) => problems.push(format!("Input Pattern {input} matches 0 files")),
                 (true, true, true) => problems.push(format!(
                     "Input path {input} is hidden: names that start with _ or . are never read"
@@ -108,9 +109,9 @@ impl Lister<'_> {
         &self,
         groups: Vec<Vec<FileStatus>>,
         above: Vec<Option<Arc<Trail>>>,
-    ) -> Result<Vec<Vec<FileStatus>>> {
+    ) -> Result<Vec<Files>> {
         if above.is_empty() {
-            return Ok(groups);
+            return Ok(groups.into_iter().map(|group| Files(vec![group])).collect());
         }
         let directories = Vec::from_iter(
             groups
@@ -140,14 +141,17 @@ impl Lister<'_> {
             .into_iter();
 
         let splice = |group: Vec<FileStatus>| {
-            let mut spliced = Vec::new();
+            let (mut spliced, mut stretch) = (Files::default(), Vec::new());
             for status in group {
                 if status.is_dir() {
-                    append(&mut spliced, contents.next().unwrap_or_default());
+                    spliced.add(std::mem::take(&mut stretch));
+                    let inside = contents.next().unwrap_or_default();
+                    inside.0.into_iter().for_each(|batch| spliced.add(batch));
                 } else {
-                    spliced.push(status);
+                    stretch.push(status);
                 }
             }
+            spliced.add(stretch);
             spliced
         };
         Ok(groups.into_iter().map(splice).collect())
@@ -186,9 +190,10 @@ impl Lister<'_> {
     }
 
     /// Settles everything that is not a regular file. Planned as it is, each would be read as empty.
-    fn keep_files(&self, mut files: Vec<FileStatus>) -> Result<Listing> {
+    fn keep_files(&self, mut files: Files) -> Result<Listing> {
         let skip_directories = self.planner.conf.get_bool(IGNORE_SUBDIRECTORIES, false)?;
-        for status in &mut files {
+        let mut skipped_directories = 0;
+        for status in files.0.iter_mut().flatten() {
             if let Some(name) = self.planner.directory_member.filter(|_| status.is_dir())
                 && let Some(member) = self
                     .planner
@@ -214,13 +219,17 @@ impl Lister<'_> {
                         "it is a pipe or a device; save its contents to a file first",
                     );
                 }
-                FileKind::File | FileKind::Directory => {}
+                FileKind::Directory => skipped_directories += 1,
+                FileKind::File => {}
             }
         }
-        let listed = files.len();
-        files.retain(FileStatus::is_file);
+        if skipped_directories > 0 {
+            for batch in &mut files.0 {
+                batch.retain(FileStatus::is_file);
+            }
+        }
         Ok(Listing {
-            skipped_directories: listed - files.len(),
+            skipped_directories,
             files,
         })
     }
@@ -228,13 +237,4 @@ impl Lister<'_> {
 
 fn is_hidden(path: &Path) -> bool {
     matches!(path.name(), [b'_' | b'.', ..])
-}
-
-/// Spares the usual job, with one big directory, a copy of its listing.
-fn append(all: &mut Vec<FileStatus>, mut more: Vec<FileStatus>) {
-    if all.is_empty() {
-        *all = more
-    } else {
-        all.append(&mut more)
-    }
 }

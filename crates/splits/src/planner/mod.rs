@@ -2,19 +2,25 @@
 
 mod combine;
 mod cut;
+mod files;
 mod hosts;
 mod java_order;
 mod listing;
 
 use std::num::NonZero;
+use std::time::{Duration, Instant};
 
 use howdah_conf::Configuration;
 use howdah_fs::{BlockLocation, FileStatus, FileSystems, Path};
 
 use crate::settings::{LISTING_THREADS, MAX_SPLITS, non_negative};
 use crate::{Api, Error, Result, SplitPlan, parallel};
+use files::Files;
 
 const DEFAULT_MAX_SPLITS: i64 = 50_000_000;
+
+/// A store that says where a file is sooner than this has asked no server.
+const QUICK_ANSWER: Duration = Duration::from_micros(20);
 
 type PathTest<'a> = Box<dyn Fn(&Path) -> bool + Sync + 'a>;
 
@@ -86,7 +92,7 @@ impl<'a> Planner<'a> {
 
     /// The input files: input by input, and in name order within each.
     pub fn list(&self) -> Result<Vec<FileStatus>> {
-        Ok(listing::list(self)?.files)
+        Ok(listing::list(self)?.files.into_vec())
     }
 
     /// Cuts each file into splits of about a block, in the order of [`list`](Self::list).
@@ -96,13 +102,10 @@ impl<'a> Planner<'a> {
 
     /// Packs blocks into combined splits by host and rack, as `CombineFileInputFormat` does.
     pub fn plan_combined(&self) -> Result<SplitPlan> {
-        self.plan_with(combine::plan)
+        self.plan_with(|planner, files, plan| combine::plan(planner, files.into_vec(), plan))
     }
 
-    fn plan_with(
-        &self,
-        fill: fn(&Self, Vec<FileStatus>, &mut SplitPlan) -> Result<()>,
-    ) -> Result<SplitPlan> {
+    fn plan_with(&self, fill: fn(&Self, Files, &mut SplitPlan) -> Result<()>) -> Result<SplitPlan> {
         let mut plan = SplitPlan::new(self.api.map_or_else(|| Api::of(self.conf), Ok)?);
         let listing = listing::list(self)?;
         plan.input_files = Some(listing.files.len() + listing.skipped_directories);
@@ -124,10 +127,9 @@ impl<'a> Planner<'a> {
     /// The blocks of each file.
     fn locate(&self, files: &[FileStatus]) -> Result<Vec<Vec<BlockLocation>>> {
         let mut blocks = Vec::with_capacity(files.len());
-        let threads = self.threads()?;
         for run in files.chunk_by(|a, b| a.path.is_on_same_store(&b.path)) {
             let file_system = self.file_systems.get(&run[0].path)?;
-            blocks.append(&mut parallel::try_map(run, threads, |file| {
+            let locate = |file: &FileStatus| {
                 let blocks = if file.len == 0 {
                     Vec::new()
                 } else {
@@ -143,7 +145,13 @@ impl<'a> Planner<'a> {
                     });
                 }
                 Ok(blocks)
-            })?);
+            };
+            // Threads pay only for hiding a server's delay. An empty file says nothing about that.
+            let (first, rest, start) = (&run[0], &run[1..], Instant::now());
+            blocks.push(locate(first)?);
+            let is_quick = first.len > 0 && start.elapsed() < QUICK_ANSWER;
+            let threads = if is_quick { 1 } else { self.threads()? };
+            blocks.append(&mut parallel::try_map(rest, threads, locate)?);
         }
         Ok(blocks)
     }
