@@ -5,13 +5,17 @@ use super::source::{Slice, Source};
 use crate::run::Run;
 use crate::{Budget, Result, Shuffle};
 
+/// A batch of one huge record would otherwise compare all of its key with itself.
+const MAX_SHARED_LEN: usize = 64 << 10;
+
 pub(super) struct Cutter<'a> {
     sources: Vec<Source<'a>>,
     total_bytes: u64,
     window_bytes: usize,
     /// A fold must see all of a key's records in one batch.
     whole_keys: bool,
-    last_key: Option<Vec<u8>>,
+    /// Ends with the last key of the last batch, which may be too long to copy.
+    last: Option<Slice>,
 }
 
 impl<'a> Cutter<'a> {
@@ -33,7 +37,7 @@ impl<'a> Cutter<'a> {
             total_bytes,
             window_bytes,
             whole_keys: shuffle.fold.is_some(),
-            last_key: None,
+            last: None,
         })
     }
 
@@ -76,13 +80,14 @@ impl<'a> Cutter<'a> {
             .retain(|source| source.has_more() || !source.window.range.is_empty());
 
         let first = slices.iter().map(Slice::first_key).min();
-        let last = slices.iter().map(Slice::last_key).max();
+        let last = slices.iter().max_by_key(|slice| slice.last_key());
         let (Some(first), Some(last)) = (first, last) else {
             return Ok(None);
         };
-        let continues_key = self.last_key.as_deref() == Some(first);
-        let shared_len = crate::bytes::shared_len(first, last);
-        last.clone_into(self.last_key.get_or_insert_default());
+        let continues_key = self.last.as_ref().map(Slice::last_key) == Some(first);
+        let head = &first[..first.len().min(MAX_SHARED_LEN)];
+        let shared_len = crate::bytes::shared_len(head, last.last_key());
+        self.last = Some(last.clone());
         let unread: u64 = self.sources.iter().map(Source::unread_bytes).sum();
         let progress = 1.0 - unread as f32 / self.total_bytes.max(1) as f32;
         Ok(Some(Batch {

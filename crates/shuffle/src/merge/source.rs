@@ -12,6 +12,7 @@ use crate::spill::SegmentReader;
 use crate::{Error, Result, Shuffle};
 
 /// Some consecutive records of a run.
+#[derive(Clone)]
 pub(super) struct Slice {
     pub(super) block: Arc<dyn Block>,
     pub(super) range: Range<usize>,
@@ -38,7 +39,8 @@ impl Slice {
     pub(super) fn count_through(&self, bound: &[u8]) -> usize {
         // Checked first so that even a corrupt spill, whose keys are out of order, is read on to
         // the checksum that reports it.
-        if self.range.is_empty() || self.last_key() <= bound {
+        if self.range.is_empty() || std::ptr::eq(self.last_key(), bound) || self.last_key() <= bound
+        {
             return self.range.len();
         }
         let bytes = self.block.bytes();
