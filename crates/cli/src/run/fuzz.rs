@@ -1,6 +1,7 @@
 //! An entry point for `cargo xtask fuzz`.
 
-use super::{grep, java_regex, tera};
+use super::scout::Scout;
+use super::{java_regex, tera};
 
 /// Longer patterns only spend the time in the `regex` crate's compiler.
 const LONGEST_PATTERN: usize = 32;
@@ -14,10 +15,10 @@ pub fn patterns(input: &[u8]) {
     let _ = tera::parse_count(&pattern);
     if pattern.len() <= LONGEST_PATTERN
         && let Ok(regex) = java_regex::compile(&pattern)
-        && let Some(scout) = java_regex::across_lines(&regex)
+        && let Some(scout) = Scout::new(&regex)
     {
         let matches = |line: &&[u8]| regex.is_match(line);
         let expected = text.split(|&byte| byte == b'\n').filter(matches);
-        assert!(grep::candidates(&scout, text).filter(matches).eq(expected));
+        assert!(scout.candidates(text).filter(matches).eq(expected));
     }
 }

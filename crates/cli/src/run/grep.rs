@@ -6,9 +6,9 @@ use std::ffi::OsString;
 use howdah::formats::keys::{INPUT_FORMAT, RECORD_DELIMITER};
 use howdah::formats::{SequenceFileInputFormat, SequenceFileOutputFormat};
 use howdah::prelude::*;
-use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
+use super::scout::Scout;
 use super::{java_regex, usage};
 
 pub(super) const SEARCH: &str = "grep-search";
@@ -26,9 +26,11 @@ pub(super) fn search(conf: &Configuration) -> Result<Definition> {
     }
     // Other records than lines may hold line feeds.
     let reads_lines = !conf.contains(RECORD_DELIMITER) && !conf.contains(INPUT_FORMAT);
-    let matches = match java_regex::across_lines(&regex).filter(|_| reads_lines) {
+    let matches = match Scout::new(&regex).filter(|_| reads_lines) {
         Some(scout) => map_blocks(move |text, out| {
-            candidates(&scout, text).try_for_each(|line| count_matches(&regex, group, line, out))
+            scout
+                .candidates(text)
+                .try_for_each(|line| count_matches(&regex, group, line, out))
         }),
         None => map_lines(move |line, out| count_matches(&regex, group, line, out)),
     };
@@ -51,20 +53,6 @@ fn count_matches(
         .captures_iter(line)
         .filter_map(|groups| groups.get(group));
     found.try_for_each(|found| out.emit(found.as_bytes(), 1))
-}
-
-/// The lines of `text` that some match of `scout` touches. Most lines are never looked at alone.
-pub(super) fn candidates<'a>(scout: &Regex, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-    let mut rest = Some(text);
-    let stretches = std::iter::from_fn(move || {
-        let text = rest?;
-        let found = scout.find(text)?;
-        let start = memrchr(b'\n', &text[..found.start()]).map_or(0, |at| at + 1);
-        let end = memchr(b'\n', &text[found.end()..]).map_or(text.len(), |at| found.end() + at);
-        rest = text.get(end + 1..);
-        Some(&text[start..end])
-    });
-    stretches.flat_map(|stretch| stretch.split(|&byte| byte == b'\n'))
 }
 
 pub(super) fn rank(_: &Configuration) -> Result<Definition> {
@@ -108,29 +96,4 @@ pub(super) fn drive(driver: &Driver, _: &str, words: Vec<OsString>) -> Result {
     rank.add_input(&counts.escape_glob())?;
     driver.run(rank)?;
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_line_with_a_match_is_passed_over() {
-        let text = b"ab\n\nb a\nc\nxa\nbx\n";
-        for pattern in [
-            "a", "^b", "a$", "^$", "x*", r"a\s+b", "a[^q]*x", r"\bb", "(?s)c.", "q",
-        ] {
-            let regex = java_regex::compile(pattern).unwrap();
-            let scout = java_regex::across_lines(&regex).unwrap();
-            let matches = |line: &&[u8]| regex.is_match(line);
-            let expected = text.split(|&byte| byte == b'\n').filter(matches);
-            assert!(
-                candidates(&scout, text).filter(matches).eq(expected),
-                "{pattern}"
-            );
-        }
-        for pattern in [r"\Aa", r"a\z", "(?i-m)^a"] {
-            assert!(java_regex::across_lines(&java_regex::compile(pattern).unwrap()).is_none());
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! Java's regular expressions, where they differ from the `regex` crate's.
 
 use howdah::prelude::Result;
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
 /// Java's POSIX classes, which are ASCII only, under their lower-case names.
 const POSIX: [&str; 13] = [
@@ -18,20 +18,6 @@ pub(super) fn compile(pattern: &str) -> Result<Regex> {
     let refuse = |why: &dyn std::fmt::Display| format!("cannot use the pattern `{pattern}`: {why}");
     let translated = translate(pattern).map_err(|why| refuse(&why))?;
     Ok(Regex::new(&translated).map_err(|why| refuse(&why))?)
-}
-
-/// A regex that matches many lines at once wherever `regex` matches one of them, and perhaps
-/// elsewhere too. There is none if `regex` may insist on the very start or end of its text.
-pub(super) fn across_lines(regex: &Regex) -> Option<Regex> {
-    let anchored = Regex::new(r"\\[Az]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
-        .ok()?
-        .is_match(regex.as_str().as_bytes());
-    (!anchored).then(|| {
-        RegexBuilder::new(regex.as_str())
-            .multi_line(true)
-            .build()
-            .ok()
-    })?
 }
 
 fn translate(pattern: &str) -> Result<String, &'static str> {

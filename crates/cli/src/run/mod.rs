@@ -5,6 +5,7 @@ pub(crate) mod fuzz;
 mod grep;
 mod java_regex;
 mod join;
+mod scout;
 mod secondary_sort;
 mod tera;
 mod text;
