@@ -58,15 +58,21 @@ impl RawMapper for Mapper {
         let types = input.types();
         match &self.kind {
             MapperKind::Command(command) => {
+                let encoder = command.encoder.of(types);
                 let mut feed = |buffer: &mut Vec<u8>, wanted| {
-                    let mut records = 0;
+                    let before = input.records();
                     while buffer.len() < wanted
                         && let Some((key, value)) = input.next()?
                     {
-                        command.encoder.write(&types, key, value, buffer)?;
-                        records += 1;
+                        encoder.write(key, value, buffer)?;
+                        if command.encoder.passes_lines()
+                            && let Some(lines) = input.next_lines()
+                        {
+                            buffer.extend_from_slice(lines);
+                            buffer.push(b'\n');
+                        }
                     }
-                    Ok(records)
+                    Ok(input.records() - before)
                 };
                 command.run(context, &mut feed, output)?;
             }

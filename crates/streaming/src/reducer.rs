@@ -57,13 +57,14 @@ impl RawReducer for Reducer {
         let mut scratch = Vec::new();
         match &self.kind {
             ReducerKind::Command(command) | ReducerKind::Combiner(command) => {
+                let encoder = command.encoder.of(self.input);
                 let mut feed = |buffer: &mut Vec<u8>, wanted| {
                     let mut records = 0;
                     while buffer.len() < wanted
                         && let Some((key, value)) = input.next()?
                     {
                         let (key, _) = self.layout.unpack(key, &mut scratch)?;
-                        command.encoder.write(&self.input, key, value, buffer)?;
+                        encoder.write(key, value, buffer)?;
                         records += 1;
                     }
                     Ok(records)

@@ -60,6 +60,11 @@ impl MapInput {
         self.reader.types()
     }
 
+    /// How many records have been read.
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
     /// The file and offset of the last record.
     pub fn position(&self) -> Position {
         self.reader.position()
@@ -102,7 +107,7 @@ impl MapInput {
 
     /// Several lines at once, joined by LFs, if the reader has them at hand. [`next`](Self::next)
     /// must be called between calls: it is what reads more, and reports progress.
-    pub(crate) fn next_lines(&mut self) -> Option<&[u8]> {
+    pub fn next_lines(&mut self) -> Option<&[u8]> {
         if self.limit != u64::MAX {
             return None;
         }

@@ -9,10 +9,17 @@ impl DataType {
     /// `toString`. Tuples and records give their fields, separated by tabs.
     ///
     /// `NullWritable` gives `(null)`; text output checks [`is_null`](Self::is_null) first.
-    #[inline]
+    #[inline(always)]
     pub fn write_text(&self, stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
         match self.0 {
             Repr::Text => out.extend_from_slice(stored),
+            _ => self.format(stored, out)?,
+        }
+        Ok(())
+    }
+
+    fn format(&self, stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        match self.0 {
             Repr::Long => write_integer(i64::decode(stored)?, out),
             Repr::Int => write_integer(i32::decode(stored)?, out),
             Repr::U64 => write_integer(u64::decode(stored)?, out),

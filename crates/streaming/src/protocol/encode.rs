@@ -25,28 +25,54 @@ impl Encoder {
         })
     }
 
+    /// Prepares for records of these types.
+    pub(crate) fn of(&self, types: Types) -> RecordEncoder<'_> {
+        let as_text = |data_type| match is_binary(&data_type) {
+            true => DataType::TEXT,
+            false => data_type,
+        };
+        RecordEncoder {
+            encoder: self,
+            types,
+            text_types: (as_text(types.0), as_text(types.1)),
+        }
+    }
+
+    /// Whether a line of text input is passed on as it is.
+    pub(crate) fn passes_lines(&self) -> bool {
+        self.protocol == Protocol::Text && self.omit_key
+    }
+}
+
+pub(crate) struct RecordEncoder<'a> {
+    encoder: &'a Encoder,
+    types: Types,
+    /// Unlike text output, which shows binary values in hex, a command gets them as they are.
+    text_types: Types,
+}
+
+impl RecordEncoder<'_> {
     #[inline(always)]
-    pub(crate) fn write(
-        &self,
-        types: &Types,
-        key: &[u8],
-        value: &[u8],
-        out: &mut Vec<u8>,
-    ) -> Result<()> {
-        match self.protocol {
+    pub(crate) fn write(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let RecordEncoder {
+            encoder,
+            types,
+            text_types,
+        } = self;
+        match encoder.protocol {
             Protocol::Text => {
-                if !self.omit_key {
-                    write_text(&types.0, key, out)?;
-                    match self.separator.bytes() {
+                if !encoder.omit_key {
+                    text_types.0.write_text(key, out)?;
+                    match encoder.separator.bytes() {
                         &[byte] => out.push(byte),
                         bytes => out.extend_from_slice(bytes),
                     }
                 }
-                write_text(&types.1, value, out)?;
+                text_types.1.write_text(value, out)?;
                 out.push(b'\n');
             }
             Protocol::KeyOnlyText => {
-                write_text(&types.0, key, out)?;
+                text_types.0.write_text(key, out)?;
                 out.push(b'\n');
             }
             Protocol::RawBytes => {
@@ -65,16 +91,6 @@ impl Encoder {
 #[inline]
 fn is_binary(data_type: &DataType) -> bool {
     *data_type == DataType::BYTES || *data_type == DataType::TYPED_BYTES
-}
-
-/// Unlike text output, which shows binary values in hex, this passes them as they are.
-#[inline]
-fn write_text(data_type: &DataType, stored: &[u8], out: &mut Vec<u8>) -> Result<()> {
-    if *data_type == DataType::TEXT || is_binary(data_type) {
-        out.extend_from_slice(stored);
-        return Ok(());
-    }
-    Ok(data_type.write_text(stored, out)?)
 }
 
 /// A length, then a binary value's bytes or any other value's Writable form.
