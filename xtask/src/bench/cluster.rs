@@ -15,11 +15,12 @@ use super::{Args, measure};
 use crate::{cluster, hadoop, process};
 
 pub(super) const ROW: &str = "cluster";
-pub(super) const TITLE: &str = "Word count and TeraSort of 1 GB on YARN, against Hadoop's examples";
+pub(super) const TITLE: &str = "Copies, word count and TeraSort of 1 GB on HDFS and YARN";
 
 const INPUT_BYTES: u64 = 1_000_000_000;
 const TIME_GOAL: f64 = 3.0;
 const MEMORY_GOAL: f64 = 4.0;
+const COPY_GOAL: f64 = 10.0;
 /// A program that has had this long is not run again.
 const ENOUGH_SECONDS: f64 = 45.0;
 
@@ -89,11 +90,11 @@ struct Race<'a> {
 impl Race<'_> {
     fn run(&self, text: &Path, bytes: u64) -> Result<()> {
         process::run(self.howdah(&["fs", "-put"]).arg(text).arg("text"))?;
+        let mut lines = self.copy_both_ways(text)?;
         // On the cluster, so that no timed run meets servers that have never run a job.
         let mut generate = self.howdah(&["run", "teragen", &(bytes / 100).to_string(), "rows"]);
         measure::time(&mut generate, &self.work.join("log"), None)?;
 
-        let mut lines = Vec::new();
         for (title, job, class, input) in [
             ("Word count", "wordcount", "WordCount", "text"),
             ("TeraSort", "terasort", "terasort.TeraSort", "rows"),
@@ -103,21 +104,22 @@ impl Race<'_> {
             let theirs = self.time("Hadoop", &mut self.java(class), input)?;
             measure::compare(&self.work.join("Hadoop"), &self.work.join("howdah"))
                 .with_context(|| format!("{title}, compared with Hadoop"))?;
-            let mut line = |what, unit, ours: f64, theirs: f64, goal| {
-                let ratio = theirs / ours;
-                let verdict = if ratio >= goal { "met" } else { "**missed**" };
-                lines.push(format!(
-                    "| {title} | {what} | {ours:.1} {unit} | {theirs:.1} {unit} | {ratio:.2}x | {goal}x | {verdict} |"
-                ));
-            };
-            line("Median time", "s", ours.seconds, theirs.seconds, TIME_GOAL);
-            line(
-                "Task memory",
-                "GiB·s",
-                ours.gib_seconds,
-                theirs.gib_seconds,
-                MEMORY_GOAL,
-            );
+            lines.extend([
+                line(
+                    title,
+                    "Median time",
+                    "s",
+                    [ours.seconds, theirs.seconds],
+                    TIME_GOAL,
+                ),
+                line(
+                    title,
+                    "Task memory",
+                    "GiB·s",
+                    [ours.gib_seconds, theirs.gib_seconds],
+                    MEMORY_GOAL,
+                ),
+            ]);
         }
         println!(
             "{} MB on YARN and HDFS {}, with two nodes on this machine.\n",
@@ -129,6 +131,28 @@ impl Race<'_> {
         );
         println!("{}\n", lines.join("\n"));
         Ok(())
+    }
+
+    /// Races the two shells at writing `text` to HDFS and at reading it back.
+    fn copy_both_ways(&self, text: &Path) -> Result<Vec<String>> {
+        let [log, back] = ["log", "back"].map(|name| self.work.join(name));
+        let shells: [&dyn Fn() -> Command; 2] = [&|| self.howdah(&["fs"]), &|| self.java_shell()];
+        let (mut writes, mut reads) = ([0.0; 2], [0.0; 2]);
+        for (index, shell) in shells.into_iter().enumerate() {
+            let time = |command: &mut Command| {
+                measure::warm_memory(fs::metadata(text)?.len())?;
+                anyhow::Ok(measure::time(command, &log, None)?.seconds)
+            };
+            writes[index] = time(shell().arg("-put").arg(text).arg("copy"))?;
+            reads[index] = time(shell().args(["-get", "copy"]).arg(&back))?;
+            process::run(Command::new("cmp").args([text, &back]))?;
+            fs::remove_file(&back)?;
+            process::output(&mut self.howdah(&["fs", "-rm", "-skipTrash", "copy"]))?;
+        }
+        Ok(vec![
+            line("`fs -put`", "Time", "s", writes, COPY_GOAL),
+            line("`fs -get`", "Time", "s", reads, COPY_GOAL),
+        ])
     }
 
     /// The figures of the run with the median time. The last output is left locally under `name`.
@@ -172,6 +196,16 @@ impl Race<'_> {
         command
     }
 
+    fn java_shell(&self) -> Command {
+        let mut java = Command::new("java");
+        java.arg("-cp").arg(&self.class_path);
+        java.args([
+            "org.apache.hadoop.fs.FsShell",
+            "-Dio.file.buffer.size=131072",
+        ]);
+        java
+    }
+
     fn java(&self, example: &str) -> Command {
         let mut java = Command::new("java");
         java.args(["-XX:TieredStopAtLevel=1", "-cp"])
@@ -180,6 +214,15 @@ impl Race<'_> {
             .args(JAVA_SETTINGS);
         java
     }
+}
+
+/// A line of the table, from howdah's figure and Hadoop's.
+fn line(title: &str, what: &str, unit: &str, [ours, theirs]: [f64; 2], goal: f64) -> String {
+    let ratio = theirs / ours;
+    let verdict = if ratio >= goal { "met" } else { "**missed**" };
+    format!(
+        "| {title} | {what} | {ours:.1} {unit} | {theirs:.1} {unit} | {ratio:.2}x | {goal}x | {verdict} |"
+    )
 }
 
 /// From the counters that the application master keeps, as a client prints them.

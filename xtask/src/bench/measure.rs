@@ -16,11 +16,21 @@ const MAXRSS_PER_MIB: f64 = if cfg!(target_os = "macos") {
     1024.0
 };
 
+/// More than any program but the Java ones takes on any row, with its output.
+const MOST_WARM_BYTES: u64 = 4 << 30;
+
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub(super) seconds: f64,
     /// The peak resident memory of the process, or of its largest descendant.
     pub(super) peak_mib: f64,
+}
+
+/// Has the kernel ready with the memory that a job on `input_bytes` may need. Another process
+/// touches it, since a child inherits its parent's peak.
+pub(super) fn warm_memory(input_bytes: u64) -> Result<()> {
+    let bytes = input_bytes.saturating_mul(8).min(MOST_WARM_BYTES);
+    crate::process::run(Command::new(super::build_release("warm")?).arg(bytes.to_string()))
 }
 
 /// Runs `command`, which must succeed, then flushes the files in `flush` on its time.

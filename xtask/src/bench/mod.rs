@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: races howdah against its peers, whole process against whole process.
 
+mod alone;
 mod cluster;
 mod input;
 mod measure;
@@ -8,6 +9,7 @@ mod race;
 mod report;
 mod rows;
 mod s3;
+mod scripts;
 mod settings;
 mod wide;
 

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::race::Race;
 use super::rows::Job;
+use super::scripts::Scripts;
 use super::settings;
 use crate::hadoop;
 use crate::process::{python_environment, root};
@@ -32,6 +33,8 @@ pub(super) enum Program {
     /// A job of `benches/src/bin/jobs.rs`.
     #[value(skip)]
     UserJob(&'static str),
+    /// The part of a job that is not the framework's.
+    Alone,
     #[value(name = "duckdb")]
     DuckDb,
     Polars,
@@ -47,6 +50,7 @@ impl fmt::Display for Program {
             Self::Howdah => "howdah",
             Self::HowdahOneCore => "howdah on one core",
             Self::UserJob(name) => return write!(f, "howdah, {name}"),
+            Self::Alone => "the codec or scripts alone",
             Self::Ripgrep => "ripgrep",
             Self::DuckDb => "DuckDB",
             Self::Polars => "Polars",
@@ -77,6 +81,11 @@ impl Program {
         matches!(self, Self::Howdah | Self::UserJob(_))
     }
 
+    /// Whether a user could pick it instead of howdah.
+    pub(super) fn is_peer(self) -> bool {
+        !self.is_judged() && !matches!(self, Self::HowdahOneCore | Self::Alone)
+    }
+
     /// Whether the program prints its own time in seconds, because its start-up is not to count.
     pub(super) fn times_itself(self, job: Job) -> bool {
         self == Self::Hadoop && job == Job::Splits
@@ -90,6 +99,7 @@ impl Program {
             Self::UserJob(name) => user_job(name, run)?,
             Self::Howdah => howdah(Command::new(run.race.howdah), run)?,
             Self::HowdahOneCore => howdah(on_one_core(run.race.howdah)?, run)?,
+            Self::Alone => super::alone::command(run)?,
             Self::DuckDb => python(DUCKDB, "duckdb_job.py", run)?,
             Self::Polars => python(POLARS, "polars_job.py", run)?,
             Self::Coreutils | Self::Ripgrep => coreutils(run)?,
@@ -110,7 +120,10 @@ impl Program {
         } else {
             printed
         });
-        command.current_dir(run.scratch).env("LC_ALL", "C");
+        if command.get_current_dir().is_none() {
+            command.current_dir(run.scratch);
+        }
+        command.env("LC_ALL", "C");
         Ok(command)
     }
 }
@@ -150,11 +163,8 @@ impl Run<'_> {
             .args((job == Job::Grep).then_some(PATTERN));
     }
 
-    fn add_streaming_options(&self, command: &mut Command) {
-        command
-            .arg("-files")
-            .arg(format!("{0}/map.awk,{0}/reduce.awk", peers().display()));
-        command.args(["-mapper", "awk -f map.awk", "-reducer", "awk -f reduce.awk"]);
+    fn add_streaming_options(&self, scripts: &Scripts, command: &mut Command) {
+        scripts.add_options(command, &peers());
         command
             .arg("-input")
             .arg(self.race.input)
@@ -163,13 +173,13 @@ impl Run<'_> {
     }
 }
 
-fn peers() -> PathBuf {
+pub(super) fn peers() -> PathBuf {
     root().join("benches/peers")
 }
 
 fn howdah(mut command: Command, run: &Run) -> Result<Command> {
     match run.race.row.job {
-        Job::Streaming => run.add_streaming_options(command.arg("streaming")),
+        Job::Streaming(scripts) => run.add_streaming_options(scripts, command.arg("streaming")),
         Job::Splits => {
             command
                 .args(["splits", "--write"])
@@ -177,6 +187,12 @@ fn howdah(mut command: Command, run: &Run) -> Result<Command> {
         }
         Job::List => {
             command.args(["fs", "-ls"]).arg(run.race.input);
+        }
+        Job::Copy => {
+            command
+                .args(["fs", "-cp"])
+                .arg(run.race.input)
+                .arg(run.output_file()?);
         }
         _ => {
             command
@@ -217,7 +233,7 @@ fn coreutils(run: &Run) -> Result<Command> {
         .row
         .budget_mib
         .map_or("40%".to_owned(), |budget| format!("{budget}M"));
-    let sort = format!("sort -S {buffer} --parallel={} -T .", run.race.cores);
+    let sort = format!(r#"sort -S {buffer} --parallel={} -T "$2""#, run.race.cores);
     let pipeline = match run.race.row.job {
         Job::Grep => format!(
             r#"rg -o "{PATTERN}" "$1" | {sort} | uniq -c | sort -rn | awk '{{ print $1 "\t" $2 }}'"#
@@ -226,14 +242,15 @@ fn coreutils(run: &Run) -> Result<Command> {
         Job::WordCount => {
             format!(r#"tr ' ' '\n' <"$1" | {sort} | uniq -c | awk '{{ print $2 "\t" $1 }}'"#)
         }
-        Job::Streaming => format!(r#"awk -f "$2/map.awk" "$1" | {sort} | awk -f "$2/reduce.awk""#),
+        Job::Streaming(scripts) => scripts.pipeline(&sort),
+        Job::Copy => r#"exec cat "$1""#.to_owned(),
         job => bail!("coreutils has no {job:?} job"),
     };
     let mut command = Command::new("sh");
     command
         .args(["-c", &pipeline, "sh"])
-        .arg(run.race.input)
-        .arg(peers());
+        .args([run.race.input, run.scratch])
+        .current_dir(peers());
     Ok(command)
 }
 
@@ -304,11 +321,11 @@ fn hadoop(run: &Run) -> Result<Command> {
             command.arg(format!("org.apache.hadoop.examples.{class}"));
             run.add_operands(command.args(settings::for_hadoop(run)));
         }
-        Job::Streaming => {
+        Job::Streaming(scripts) => {
             command
                 .arg("org.apache.hadoop.streaming.HadoopStreaming")
                 .args(settings::for_hadoop(run));
-            run.add_streaming_options(&mut command);
+            run.add_streaming_options(scripts, &mut command);
         }
         Job::Splits => {
             command
@@ -320,6 +337,16 @@ fn hadoop(run: &Run) -> Result<Command> {
             command
                 .args(["org.apache.hadoop.fs.FsShell", "-ls"])
                 .arg(run.race.input);
+        }
+        Job::Copy => {
+            command
+                .args([
+                    "org.apache.hadoop.fs.FsShell",
+                    "-Dio.file.buffer.size=131072",
+                ])
+                .args(["-Dfs.file.impl=FastLocalFileSystem", "-cp"])
+                .arg(run.race.input)
+                .arg(run.output_file()?);
         }
     }
     Ok(command)

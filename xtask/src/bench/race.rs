@@ -1,11 +1,12 @@
 //! Running the programs of one row in turn.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::input::Input;
 use super::measure::{self, Sample};
 use super::programs::{Program, Run};
 use super::rows::{Job, Row};
@@ -92,6 +93,11 @@ impl Race<'_> {
         entries
     }
 
+    /// Where the first program's output is kept.
+    pub(super) fn expected(&self) -> PathBuf {
+        self.work.join("expected")
+    }
+
     /// Decodes compressed output, and orders grep's lines, whose ties each program leaves in its own order.
     fn make_comparable(&self, output: &Path) -> Result<()> {
         let filter = match self.row.job {
@@ -121,13 +127,19 @@ impl Race<'_> {
             scratch: &scratch,
         };
         let mut command = program.command(&run, File::create(&printed)?)?;
+        if !matches!(self.row.input, Input::Tree { .. }) {
+            measure::warm_memory(self.input_bytes)?;
+        }
         let mut sample = measure::time(&mut command, &log, self.row.on_disk.then_some(&output))?;
         if program.times_itself(self.row.job) {
             sample.seconds = fs::read_to_string(printed)?.trim().parse()?;
         }
 
+        if program == Program::Alone {
+            return Ok(sample);
+        }
         self.make_comparable(&output)?;
-        let expected = self.work.join("expected");
+        let expected = self.expected();
         match first {
             Some(first) => measure::compare(&expected, &output)
                 .with_context(|| format!("compared with {first}"))?,

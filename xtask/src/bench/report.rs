@@ -21,10 +21,7 @@ impl Outcome {
     }
 
     fn fastest_peer(&self) -> Option<(Program, Sample)> {
-        let peers = self
-            .entries
-            .iter()
-            .filter(|entry| !entry.program.is_judged() && entry.program != Program::HowdahOneCore);
+        let peers = self.entries.iter().filter(|entry| entry.program.is_peer());
         let results = peers.filter_map(|entry| Some((entry.program, entry.result()?)));
         results.min_by(|(_, left), (_, right)| left.seconds.total_cmp(&right.seconds))
     }
@@ -65,6 +62,14 @@ impl Outcome {
             Goal::FasterThanAll(times) => {
                 let (peer, result) = self.fastest_peer()?;
                 faster(result, format!("the fastest peer ({peer})"), times)
+            }
+            Goal::AddsAtMost(percent) => {
+                let added = 100.0 * (howdah.seconds / self.result(Program::Alone)?.seconds - 1.0);
+                (
+                    format!("At most {percent}% over {}", Program::Alone),
+                    format!("{added:.0}%"),
+                    added <= percent,
+                )
             }
             Goal::LeanerThanFastest => {
                 let (peer, result) = self.fastest_peer()?;

@@ -1,8 +1,11 @@
 //! The races, as data.
 
 use super::input::Input::{self, Text, Tree};
-use super::programs::Program::{self, Coreutils, DuckDb, Hadoop, HowdahOneCore, Polars, Spark};
-use Goal::{FasterThan, FasterThanAll, LeanerThanFastest, PeakMiB, TimePerByte};
+use super::programs::Program::{
+    self, Alone, Coreutils, DuckDb, Hadoop, HowdahOneCore, Polars, Spark,
+};
+use super::scripts::{self, Scripts};
+use Goal::{AddsAtMost, FasterThan, FasterThanAll, LeanerThanFastest, PeakMiB, TimePerByte};
 
 pub(super) const MB: u64 = 1_000_000;
 const MIB: u64 = 1 << 20;
@@ -36,12 +39,13 @@ pub(super) enum Job {
     /// An inverted index, which is a user's job rather than a stock one.
     Index,
     Grep,
-    /// A word count by two `awk` scripts.
-    Streaming,
+    Streaming(&'static Scripts),
     /// Planning splits and writing both split files.
     Splits,
     /// `fs -ls`.
     List,
+    /// `fs -cp`.
+    Copy,
 }
 
 /// What howdah aims for on a row.
@@ -50,6 +54,8 @@ pub(super) enum Goal {
     FasterThan(Program, f64),
     /// This many times as fast as the fastest peer.
     FasterThanAll(f64),
+    /// At most this many percent more time than the row's codec or scripts take alone.
+    AddsAtMost(f64),
     /// No more memory than the fastest peer.
     LeanerThanFastest,
     PeakMiB(f64),
@@ -178,10 +184,10 @@ pub(super) const ROWS: &[Row] = &[
     Row {
         name: "streaming",
         title: "Streaming word count with awk: 256 MB",
-        job: Job::Streaming,
+        job: Job::Streaming(&scripts::AWK),
         input: Text("zipf", 256 * MB),
-        peers: &[Coreutils, Hadoop],
-        goals: &[FasterThanAll(2.0)],
+        peers: &[Alone, Coreutils, Hadoop],
+        goals: &[FasterThanAll(2.0), AddsAtMost(15.0)],
         ..WORD_COUNT
     },
     SPLITS,

@@ -1,13 +1,16 @@
 //! The wide races: every feature beside its best peer, on data unlike that of the main rows.
 
 use super::input::Input::{Files, Joinable, Text};
-use super::programs::Program::{self, Coreutils, DuckDb, Hadoop, Polars, Ripgrep, UserJob};
+use super::programs::Program::{self, Alone, Coreutils, DuckDb, Hadoop, Polars, Ripgrep, UserJob};
 use super::rows::{Goal, Job, MB, Row, SORT, WORD_COUNT};
+use super::scripts::{self, Scripts};
 
 /// The name that selects all of [`ROWS`].
 pub(super) const NAME: &str = "wide";
 
 const GOALS: &[Goal] = &[Goal::FasterThanAll(1.0), Goal::FasterThan(Hadoop, 10.0)];
+/// Where the codec or the user's scripts take most of anyone's time.
+const BOUND_GOALS: &[Goal] = &[Goal::FasterThanAll(1.0), Goal::AddsAtMost(15.0)];
 const ENGINES: &[Program] = &[DuckDb, Polars, Hadoop];
 
 const WORDS: Row = Row {
@@ -76,6 +79,24 @@ const fn sorting(name: &'static str, title: &'static str, kind: &'static str) ->
     }
 }
 
+const fn streaming(name: &'static str, title: &'static str, scripts: &'static Scripts) -> Row {
+    Row {
+        name,
+        title,
+        job: Job::Streaming(scripts),
+        input: Text("documents", 256 * MB),
+        peers: &[Coreutils, Hadoop],
+        ..WORDS
+    }
+}
+
+const SCRIPT_BOUND: Row = Row {
+    input: Text("zipf", 64 * MB),
+    peers: &[Alone, Coreutils, Hadoop],
+    goals: BOUND_GOALS,
+    ..WORDS
+};
+
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     Row {
@@ -113,14 +134,19 @@ pub(super) const ROWS: &[Row] = &[
     Row { reduces: Some(1), ..sorting("long", "Sort: 256 MB of 10 MB lines", "long") },
     reading("from-gzip", "Word count: 128 MB from gzip", ".gz", ENGINES),
     reading("from-zstd", "Word count: 128 MB from zstd", ".zst", NOT_HADOOP),
-    reading("from-bzip2", "Word count: 128 MB from bzip2", ".bz2", HADOOP_ONLY),
+    Row { goals: BOUND_GOALS, ..reading("from-bzip2", "Word count: 128 MB from bzip2", ".bz2", &[Alone, Hadoop]) },
     reading("from-snappy", "Word count: 128 MB from Snappy", ".snappy", HADOOP_ONLY),
     reading("from-lz4", "Word count: 128 MB from LZ4", ".lz4", HADOOP_ONLY),
     reading("from-sequence", "Word count: 128 MB from SequenceFiles", ".seq", HADOOP_ONLY),
     writing("to-gzip", "Sort: 128 MB to gzip", ".gz", ENGINES),
     writing("to-zstd", "Sort: 128 MB to zstd", ".zst", NOT_HADOOP),
-    writing("to-bzip2", "Sort: 128 MB to bzip2", ".bz2", HADOOP_ONLY),
+    Row { goals: BOUND_GOALS, ..writing("to-bzip2", "Sort: 128 MB to bzip2", ".bz2", &[Alone, Hadoop]) },
     writing("to-snappy", "Sort: 128 MB to Snappy", ".snappy", HADOOP_ONLY),
     writing("to-lz4", "Sort: 128 MB to LZ4", ".lz4", HADOOP_ONLY),
     writing("to-sequence", "Sort: 128 MB to a SequenceFile", ".seq", HADOOP_ONLY),
+    streaming("streaming-cat", "Streaming sort with cat: 256 MB", &scripts::CAT),
+    streaming("streaming-fields", "Streaming sort with cat, by a numeric key field: 256 MB", &scripts::CAT_BY_FIELDS),
+    Row { name: "streaming-python", title: "Streaming word count with Python: 64 MB", job: Job::Streaming(&scripts::PYTHON), ..SCRIPT_BOUND },
+    Row { name: "streaming-map", title: "Streaming with awk and no reducer: 64 MB", job: Job::Streaming(&scripts::AWK_MAP_ONLY), ..SCRIPT_BOUND },
+    Row { name: "copy", title: "`fs -cp` of 256 MB", job: Job::Copy, peers: &[Coreutils, Hadoop], ..LINES },
 ];
