@@ -59,7 +59,7 @@ pub use map_input::MapInput;
 pub use raw::{RawMapper, RawReducer, Sharing};
 pub use reduce_input::ReduceInput;
 pub use registry::{Define, Registry};
-pub use settings::{MEMORY_KEY, configured_memory};
+pub use settings::configured_memory;
 pub use task_job::TaskJob;
 pub use typed::{
     Mapped, Mapper, Output, Reducer, Sum, TextReader, Values, View, map_blocks, map_files,

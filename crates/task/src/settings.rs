@@ -7,7 +7,7 @@ use howdah_job::TaskKind;
 use crate::Result;
 
 /// The job-wide memory budget, such as `512m`.
-pub const MEMORY_KEY: &str = "howdah.memory";
+const MEMORY_KEY: &str = "howdah.memory";
 
 pub(crate) const REDUCES: &str = "mapreduce.job.reduces";
 const MAX_REDUCES: &str = "howdah.reduces.max";

@@ -97,11 +97,6 @@ impl<R: Read> Bzip2Blocks<R> {
         }
     }
 
-    /// The offset in the file up to which the input has been read.
-    pub fn input_offset(&self) -> u64 {
-        self.window.loaded()
-    }
-
     fn first_block(&mut self, output: &mut Vec<u8>) -> io::Result<Option<u64>> {
         let mut false_starts = 0;
         while let Some(marker) = self.window.find_marker(self.position)? {

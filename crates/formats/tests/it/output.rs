@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use howdah_codec::{Bzip2Blocks, Codec};
+use howdah_codec::Codec;
 use howdah_formats::sequence::{Compression, Reader};
 use howdah_formats::{
     LazyOutputFormat, NullOutputFormat, OutputFormat, SequenceFileInputFormat,
@@ -121,11 +121,8 @@ fn bzip2_text_is_one_stream_even_when_written_in_chunks() {
         &mixed(&numbered(40)),
     );
     let file = fixture.get("/in/part.bz2");
-    let mut blocks = Bzip2Blocks::new(&file[..], 0);
-    assert_eq!(
-        [(); 2].map(|()| blocks.next_block(&mut Vec::new()).unwrap()),
-        [Some(4), None]
-    );
+    let headers = file.windows(4).filter(|bytes| bytes == b"BZh9");
+    assert_eq!(headers.count(), 1);
 }
 
 #[test]

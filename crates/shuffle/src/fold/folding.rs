@@ -105,18 +105,19 @@ impl Folding {
     /// Moves a lane's records into its table, and changes course if that is due.
     #[inline(never)]
     fn flush(&mut self, lane: usize, sink: &mut dyn Sink) -> Result<()> {
+        let is_sharing = self.to_shards > 0;
         let to_shards = self.to_shards.saturating_sub(self.lanes[lane].items.len());
         let detour = |records: usize| records.saturating_mul(DETOUR_FACTOR);
-        match (self.add(lane, sink)?, self.lanes.len()) {
-            (None, 1) => {}
-            (Some(Verdict::Unpromising(records)), 1) if self.shards.is_some() => {
+        match self.add(lane, sink)? {
+            Some(Verdict::Unpromising(records)) if !is_sharing && self.shards.is_some() => {
                 self.take_route(detour(records), sink)?;
             }
-            (Some(Verdict::Unpromising(records) | Verdict::Full(records)), lanes) => {
-                self.to_sink = detour(records).saturating_mul(lanes);
+            // One lane's table took only its share of the records.
+            Some(Verdict::Unpromising(records) | Verdict::Full(records)) => {
+                self.to_sink = detour(records).saturating_mul(self.lanes.len());
             }
-            (None, _) if to_shards == 0 => self.take_route(0, sink)?,
-            (None, _) => self.to_shards = to_shards,
+            None if is_sharing && to_shards == 0 => self.take_route(0, sink)?,
+            None => self.to_shards = to_shards,
         }
         Ok(())
     }

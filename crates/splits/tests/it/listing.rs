@@ -56,6 +56,30 @@ fn the_order_is_depth_first_with_any_number_of_threads() {
 }
 
 #[test]
+fn large_and_small_directories_are_planned_in_order() {
+    let (store, file_systems) = memory();
+    let mut expected = Vec::new();
+    for (directory, files) in [3, 600, 1, 0, 300, 300, 300, 1100, 2]
+        .into_iter()
+        .enumerate()
+    {
+        let directory = path("mem://fs/in").child(directory.to_string());
+        store.create_dir_all(&directory).unwrap();
+        expected.extend((0..files).map(|file| directory.child(format!("{file:04}"))));
+        expected.push(directory.with_suffix(".txt"));
+    }
+    for file in &expected {
+        store.write(file, b"text").unwrap();
+    }
+    let conf = conf(&[]);
+    let planner = Planner::new(&conf, &file_systems).inputs(vec![path("/in/*")]);
+    let plan = planner.plan().unwrap();
+    let planned = plan.iter().map(|(split, _)| split.files()[0].path.clone());
+    assert_eq!(Vec::from_iter(planned), expected);
+    assert_eq!(plan.input_files(), Some(expected.len()));
+}
+
+#[test]
 fn a_filter_applies_to_files_and_directories() {
     let (store, file_systems) = memory();
     for file in ["/in/a", "/in/b.tmp", "/in/c.tmp/d", "/in/e/f"] {

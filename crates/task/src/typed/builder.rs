@@ -55,6 +55,12 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
         self
     }
 
+    /// Makes the job's submission fail, since a builder's methods cannot.
+    fn refuse(&mut self, message: &'static str) {
+        let refusal = Box::new(move |_: &_, _: &mut _| Err(message.into()));
+        self.definition.preparations.push(refusal);
+    }
+
     fn last_input(&mut self) -> &mut crate::Input {
         self.definition
             .inputs
@@ -73,10 +79,8 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
             ..
         } = other.definition;
         if combiner.is_some() || sorts_values || !matches!(partitioning, Partitioning::Hash) {
-            let message = "a combiner, partitioner or value order is for the whole job: set it after `and`, not inside it";
-            self.definition
-                .preparations
-                .push(Box::new(move |_, _| Err(message.into())));
+            self.refuse(
+"a combiner, partitioner or value order is for the whole job: set it after `and`, not inside it");
         }
         self.definition.inputs.extend(inputs);
         self
@@ -138,9 +142,7 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
 
     fn combine_with(mut self, combiner: Combiner) -> Self {
         if self.definition.combiner.replace(combiner).is_some() {
-            self.definition.preparations.push(Box::new(|_, _| {
-                Err("a job can have only one fold or combiner".into())
-            }));
+            self.refuse("a job can have only one fold or combiner");
         }
         self
     }
@@ -202,11 +204,9 @@ impl<K: Datum, V: Datum> Mapped<K, V> {
     /// Ends the job with no reduce tasks: each map writes its records as it emits them.
     pub fn map_only(mut self) -> Definition {
         if self.definition.combiner.is_some() || self.definition.sorts_values {
-            let message =
-                "a map-only job cannot fold, combine or sort; end it with `sorted` or `reduce`";
-            self.definition
-                .preparations
-                .push(Box::new(move |_, _| Err(message.into())));
+            self.refuse(
+                "a map-only job cannot fold, combine or sort; end it with `sorted` or `reduce`",
+            );
         }
         self.definition.set(settings::REDUCES, 0)
     }
