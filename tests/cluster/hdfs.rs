@@ -344,3 +344,35 @@ fn the_shell_and_a_local_job_work_on_it() {
         b"a\t2000\nb\t1000\n"
     );
 }
+
+#[test]
+fn a_later_job_removes_a_killed_local_jobs_hidden_output_and_not_a_live_ones() {
+    let workspace = howdah_tests::cluster::Workspace::with_input(&["text\n"]);
+    let job = |mapper: &str, output: &str| {
+        let mut command = howdah();
+        command.args(["streaming", "-Dmapreduce.framework.name=local"]);
+        command.arg(format!("-Dhadoop.tmp.dir={}", workspace.local("tmp")));
+        command.args([
+            "-input",
+            &workspace.uri("in"),
+            "-output",
+            &workspace.uri(output),
+        ]);
+        command.args(["-mapper", mapper]);
+        command
+    };
+    let hidden = || {
+        let found = workspace.hdfs.glob(&path(&workspace.uri(".*")));
+        found.unwrap().unwrap().len()
+    };
+    let started = workspace.local("started");
+    let mapper = format!("sh -c 'touch {started}; exec sleep 1000'");
+    let stuck = howdah_tests::cluster::Submitter::start(&mut job(&mapper, "out"));
+    wait_for("the mapper", || std::fs::metadata(&started).ok());
+    run(&mut job("cat", "other"));
+    assert_eq!(hidden(), 1);
+
+    drop(stuck);
+    run(&mut job("cat", "out"));
+    assert_eq!(hidden(), 0);
+}

@@ -1,13 +1,13 @@
 //! Jobs and the shell on a real server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
-use std::sync::mpsc;
 
 use howdah_fs::{FileSystem, FileSystemExt};
-use howdah_tests::cluster::{Submitter, numbered_lines, sorted_lines};
+use howdah_tests::cluster::{Submitter, numbered_lines, sorted_lines, wait_for};
 use howdah_tests::s3::{Fault, Proxy, bucket, curl, howdah, keys, open_uploads, uri};
 use howdah_tests::{howdah_path, run};
+use tempfile::TempDir;
 
 const PARTS: [&str; 3] = ["part-r-00000", "part-r-00001", "part-r-00002"];
 const CLAIM: &str = "/out/_howdah_commit";
@@ -16,6 +16,8 @@ const CLAIM: &str = "/out/_howdah_commit";
 struct Place {
     name: &'static str,
     texts: Vec<String>,
+    /// Its jobs' `hadoop.tmp.dir`, so that no other test's job cleans up after them.
+    tmp: TempDir,
 }
 
 impl Place {
@@ -26,7 +28,27 @@ impl Place {
                 .write(&uri(&format!("{name}/in/{index}")), text.as_bytes())
                 .unwrap();
         }
-        Self { name, texts }
+        let tmp = tempfile::tempdir().unwrap();
+        Self { name, texts, tmp }
+    }
+
+    fn howdah(&self, words: &[&str], settings: &[(&str, &str)]) -> Command {
+        let mut command = howdah(words, settings);
+        command.arg(format!("-Dhadoop.tmp.dir={}", self.tmp.path().display()));
+        command
+    }
+
+    fn stop_at(&self, method: &'static str, text: &'static str) -> Submitter {
+        stop_at(method, text, |settings| self.word_count(settings))
+    }
+
+    /// Runs a job whose output is elsewhere in the bucket.
+    fn run_another_job(&self) {
+        let output = uri("elsewhere").child(self.name);
+        bucket(&[]).delete(&output, true).unwrap();
+        run(self
+            .howdah(&["run", "wordcount"], &[])
+            .args([self.uri("in"), output.to_string()]));
     }
 
     fn uri(&self, key: &str) -> String {
@@ -34,7 +56,7 @@ impl Place {
     }
 
     fn word_count(&self, settings: &[(&str, &str)]) -> Command {
-        let mut command = howdah(
+        let mut command = self.howdah(
             &["run", "wordcount"],
             &[settings, &[("block.size", "16k")]].concat(),
         );
@@ -48,7 +70,7 @@ impl Place {
 
     /// A job with no reducers, whose mapper is this shell script.
     fn script(&self, script: &str) -> Command {
-        let mut command = howdah(&["streaming"], &[]);
+        let mut command = self.howdah(&["streaming"], &[]);
         command.args([
             "-input",
             &self.uri("in"),
@@ -107,6 +129,30 @@ impl Place {
     }
 }
 
+/// Starts the job that `command` makes under some settings, and holds back for ever its request with
+/// `method` and `text`.
+fn stop_at(
+    method: &'static str,
+    text: &'static str,
+    command: impl FnOnce(&[(&str, &str)]) -> Command,
+) -> Submitter {
+    let proxy = Proxy::start(move |request, _| {
+        while request.is(method, text) {
+            std::thread::park();
+        }
+        Fault::None
+    });
+    let submitter = Submitter::start(&mut command(&proxy.settings()));
+    let arrived = || {
+        proxy
+            .requests()
+            .into_iter()
+            .find(|sent| sent.is(method, text))
+    };
+    wait_for(text, arrived);
+    submitter
+}
+
 #[test]
 fn tasks_upload_the_job_completes_and_success_comes_last() {
     let (place, proxy) = (Place::new("order"), Proxy::faithful());
@@ -120,7 +166,10 @@ fn tasks_upload_the_job_completes_and_success_comes_last() {
             .iter()
             .all(|request| request.header("x-amz-copy-source").is_none())
     );
-    let steps = requests.iter().filter_map(|request| match request {
+    // A request may have been repeated.
+    let mut seen = BTreeSet::new();
+    let requests = requests.iter().filter(|request| seen.insert(&request.line));
+    let steps = requests.filter_map(|request| match request {
         _ if request.is("PUT", "partNumber=") => Some("upload"),
         _ if request.is("POST", "uploadId=") => Some("complete"),
         _ if request.is("PUT", "_SUCCESS") => Some("mark"),
@@ -178,24 +227,89 @@ fn a_commit_that_fails_takes_back_what_it_completed() {
 }
 
 #[test]
-fn a_killed_job_can_be_run_again_and_its_uploads_go() {
-    let (place, (arrived, arrival)) = (Place::new("killed"), mpsc::channel());
-    let proxy = Proxy::start(move |request, _| {
-        while request.is("PUT", CLAIM) {
-            let _ = arrived.send(());
-            std::thread::park();
-        }
-        Fault::None
-    });
-    let submitter = Submitter::start(&mut place.word_count(&proxy.settings()));
-    arrival
-        .recv_timeout(std::time::Duration::from_secs(120))
-        .unwrap();
-    drop(submitter);
-    assert_eq!(open_uploads(place.name).len(), PARTS.len());
+fn a_later_job_removes_what_a_killed_one_left_and_nothing_of_a_live_ones() {
+    let place = Place::new("killed");
+    let job = place.stop_at("PUT", CLAIM);
+    let before = (place.written(), open_uploads(place.name));
+    assert_eq!(before.1.len(), PARTS.len());
+    place.run_another_job();
+    assert_eq!((place.written(), open_uploads(place.name)), before);
 
+    drop(job);
+    place.run_another_job();
+    place.assert_untouched();
+    let records = std::fs::read_dir(place.tmp.path().join("mapred/local"));
+    assert_eq!(records.unwrap().count(), 0);
+}
+
+#[test]
+fn a_later_job_removes_the_scratch_directory_of_a_killed_chain() {
+    let place = Place::new("chain");
+    let job = stop_at("PUT", "/_howdah_commit", |settings| {
+        let mut grep = place.howdah(&["run", "grep", "-Dfs.defaultFS=s3a://howdah"], settings);
+        grep.args([&place.uri("in"), &place.uri("out"), "key"]);
+        grep
+    });
+    assert!(!open_uploads("user").is_empty());
+    drop(job);
+    place.run_another_job();
+    assert_eq!(open_uploads("user"), [""; 0]);
+    assert!(keys("user").iter().all(|key| !key.contains("scratch")));
+}
+
+#[test]
+fn a_job_that_was_killed_as_it_committed_can_be_run_again() {
+    for (name, text) in [("claimed", "/_manifest"), ("completed", "/_SUCCESS")] {
+        let place = Place::new(name);
+        drop(place.stop_at("PUT", text));
+        run(&mut place.word_count(&[]));
+        place.assert_counted();
+        assert_eq!(place.written().len(), 1 + PARTS.len());
+    }
+}
+
+#[test]
+fn a_killed_jobs_output_stays_if_it_is_complete_or_has_been_added_to() {
+    let place = Place::new("finished");
+    drop(place.stop_at("DELETE", CLAIM));
+    place.run_another_job();
+    place.assert_counted();
+    assert_eq!(place.written().len(), 1 + PARTS.len());
+
+    let place = Place::new("adopted");
+    drop(place.stop_at("PUT", "/_SUCCESS"));
+    bucket(&[]).write(&uri("adopted/out/mine"), b"").unwrap();
+    place.run_another_job();
+    let names = ["mine"]
+        .iter()
+        .chain(&PARTS)
+        .map(|name| format!("out/{name}"));
+    assert_eq!(place.written(), Vec::from_iter(names));
+}
+
+#[test]
+fn a_commit_aborts_the_uploads_of_a_run_that_was_killed_on_another_machine() {
+    let mut place = Place::new("moved");
+    drop(place.stop_at("PUT", CLAIM));
+    place.tmp = tempfile::tempdir().unwrap();
     run(&mut place.word_count(&[]));
     place.assert_counted();
+}
+
+#[test]
+fn reading_ahead_keeps_within_the_memory_budget() {
+    let (place, proxy) = (Place::new("budget"), Proxy::faithful());
+    let text = "word ".repeat(200) + "\n";
+    bucket(&[])
+        .write(&uri("budget/large"), text.repeat(2000).as_bytes())
+        .unwrap();
+    let mut command = place.howdah(&["run", "wordcount"], &proxy.settings());
+    command.args(["-Dhowdah.memory=4m", "-Dhowdah.workers=1"]);
+    run(command.args([place.uri("large"), place.uri("out")]));
+
+    assert_eq!(place.text("out/part-r-00000"), "word\t400000\n");
+    let longest = proxy.ranges().iter().map(ExactSizeIterator::len).max();
+    assert!(longest.unwrap() <= (4 << 20) / 8, "{longest:?}");
 }
 
 #[test]

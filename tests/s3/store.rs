@@ -1,26 +1,17 @@
 //! `s3a://` as a file system, against a real server.
 
+use std::collections::BTreeSet;
 use std::io::{ErrorKind, Read, Write};
-use std::net::TcpListener;
 
 use howdah_cloud::object_store::ObjectStoreExt;
-use howdah_fs::{FileReader, FileSystem, FileSystemExt, Path, conformance};
+use howdah_fs::{Existing, FileReader, FileSystem, FileSystemExt, Path, conformance};
 use howdah_tests::cluster::assert_holds;
-use howdah_tests::s3::{Fault, Proxy, bucket, client, curl, keys, open_uploads, uri};
-use howdah_tests::{rng, run};
-use rand::RngExt;
+use howdah_tests::run;
+use howdah_tests::s3::{Fault, Proxy, bucket, client, curl, keys, open_uploads, random_bytes, uri};
 
+const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 const SMALL_PARTS: (&str, &str) = ("multipart.size", "5m");
-
-fn random_bytes(len: usize) -> Vec<u8> {
-    // A stretch of prime length, so that no two parts or ranges are alike.
-    let mut stretch = vec![0_u8; 100_003];
-    rng().fill(&mut stretch[..]);
-    let mut bytes = stretch.repeat(len / stretch.len() + 1);
-    bytes.truncate(len);
-    bytes
-}
 
 #[test]
 fn conforms() {
@@ -132,23 +123,134 @@ fn a_read_fails_if_the_object_changes_midway() {
 }
 
 #[test]
-fn reading_runs_ahead_but_not_past_the_split() {
-    let (proxy, path) = (Proxy::faithful(), uri("ahead"));
-    bucket(&[]).write(&path, &vec![1; 30 * MIB]).unwrap();
-    let file = bucket(&proxy.settings()).open(&path).unwrap();
-    file.expect_reads_until(20 * MIB as u64);
-    let mut reader = FileReader::new(file).take(20 * MIB as u64 + 100);
-    while reader.read(&mut [0; 64 << 10]).unwrap() > 0 {}
+fn a_split_is_read_in_whole_parts_and_a_sample_of_it_in_one() {
+    let (path, bytes) = (uri("ahead"), random_bytes(30 * MIB));
+    bucket(&[]).write(&path, &bytes).unwrap();
+    let ranges_for = |len: usize| {
+        let proxy = Proxy::faithful();
+        let file = bucket(&proxy.settings()).open(&path).unwrap();
+        file.expect_reads(4 * MIB as u64..24 * MIB as u64);
+        let (mut reader, mut block) = (FileReader::at(file, 4 * MIB as u64), vec![0; 64 * KIB]);
+        for expected in bytes[4 * MIB..][..len].chunks(block.len()) {
+            reader.read_exact(&mut block).unwrap();
+            assert!(block == expected);
+        }
+        proxy.ranges()
+    };
+    let whole = [
+        0..256 * KIB,
+        4 * MIB..8 * MIB,
+        8 * MIB..16 * MIB,
+        16 * MIB..24 * MIB + 256 * KIB,
+    ];
+    assert_eq!(ranges_for(20 * MIB + 64 * KIB), whole);
+    assert_eq!(ranges_for(512 * KIB), whole[..2]);
+}
 
-    let last_byte = |range: &str| range.rsplit_once('-').unwrap().1.parse::<usize>().unwrap();
-    let ends = Vec::from_iter(
-        proxy
-            .requests()
-            .iter()
-            .map(|request| last_byte(request.header("range").unwrap())),
-    );
-    assert!(ends.len() < 12, "{ends:?}");
-    assert!(ends.iter().all(|&end| end < 21 * MIB), "{ends:?}");
+#[test]
+fn an_objects_start_is_fetched_again_only_if_it_has_changed() {
+    let (proxy, path) = (Proxy::faithful(), uri("reopened"));
+    let store = bucket(&proxy.settings());
+    for version in [1, 2] {
+        bucket(&[]).write(&path, &vec![version; MIB]).unwrap();
+        for _ in 0..3 {
+            let mut start = [0; 10];
+            store.open(&path).unwrap().read_at(0, &mut start).unwrap();
+            assert_eq!(start, [version; 10]);
+        }
+    }
+    let requests = proxy.requests();
+    assert_eq!(requests.iter().filter(|sent| sent.is("GET", "")).count(), 2);
+}
+
+#[test]
+fn files_keep_to_their_limit_on_buffers() {
+    let (proxy, path) = (Proxy::faithful(), uri("limited"));
+    let (store, bytes) = (bucket(&proxy.settings()), random_bytes(11 * MIB));
+    assert_eq!(store.limit_buffers(u64::MAX), 32 * MIB as u64);
+    assert_eq!(store.limit_buffers(2 * MIB as u64), 5 * MIB as u64);
+
+    let mut file = store.create(&path).unwrap();
+    file.write_all(&bytes).unwrap();
+    let parts = run(&mut curl(&format!(
+        "/limited?uploadId={}",
+        upload_id(&proxy)
+    )));
+    let parts = String::from_utf8(parts).unwrap();
+    assert_eq!(parts.matches("<Size>5242880<").count(), 2, "{parts}");
+    file.close().unwrap();
+
+    let (file, mut block) = (store.open(&path).unwrap(), vec![0; 256 * KIB]);
+    file.expect_reads(0..file.len());
+    for (index, expected) in bytes.chunks(block.len()).enumerate() {
+        let start = index * block.len();
+        file.read_at(start as u64, &mut block).unwrap();
+        assert!(block == expected);
+        let most = start + block.len() + 2 * MIB;
+        assert!(proxy.ranges().iter().all(|range| range.end <= most));
+    }
+}
+
+fn upload_id(proxy: &Proxy) -> String {
+    let lines = proxy.requests().into_iter().map(|request| request.line);
+    let mut ids = lines.filter_map(|line| Some(line.split_once("uploadId=")?.1.to_owned()));
+    ids.next().unwrap()
+}
+
+#[test]
+fn a_rename_copies_on_the_server_and_keeps_metadata() {
+    let proxy = Proxy::faithful();
+    let store = bucket(&[("endpoint", proxy.url()), ("multipart.threshold", "5m")]);
+    let local = tempfile::NamedTempFile::new().unwrap();
+    for (len, parts) in [(1000, 0), (11 * MIB, 3)] {
+        let (from, to) = (format!("copied/{len} +%"), format!("copied/{len}"));
+        std::fs::write(&local, random_bytes(len)).unwrap();
+        let mut put = curl(&format!("/{to}%20%2B%25"));
+        put.args([
+            "--request",
+            "PUT",
+            "--header",
+            "content-type: text/csv",
+            "--data-binary",
+        ]);
+        run(put.arg(format!("@{}", local.path().display())));
+        store
+            .rename(&uri(&from), &uri(&to), Existing::Refuse)
+            .unwrap();
+
+        assert!(run(&mut curl(&format!("/{to}"))) == random_bytes(len));
+        let head = run(curl(&format!("/{to}")).arg("--head"));
+        assert_holds(str::from_utf8(&head).unwrap(), &["text/csv"]);
+        let mut sent = Vec::from_iter(proxy.requests().into_iter().map(|sent| sent.line));
+        sent.retain(|line| line.contains("partNumber"));
+        assert_eq!(BTreeSet::from_iter(sent).len(), parts);
+    }
+    assert!(proxy.ranges().is_empty());
+    assert_eq!(keys("copied"), ["copied/1000", "copied/11534336"]);
+}
+
+#[test]
+fn an_object_with_an_accent_in_its_metadata_can_be_read() {
+    let mut put = curl("/accented");
+    put.args(["--request", "PUT", "--data", "text", "--header"]);
+    run(put.arg("content-disposition: attachment; filename=é.txt"));
+    assert_eq!(bucket(&[]).read(&uri("accented")).unwrap(), b"text");
+}
+
+#[test]
+fn a_bucket_can_be_in_the_host_name_and_behind_an_http_proxy() {
+    let proxy = Proxy::faithful();
+    let store = bucket(&[
+        ("endpoint", "http://s3.test"),
+        ("path.style.access", "false"),
+        ("proxy.host", "127.0.0.1"),
+        ("proxy.port", proxy.url().rsplit(':').next().unwrap()),
+    ]);
+    store.write(&uri("hosted/file"), b"text").unwrap();
+    assert_eq!(store.read(&uri("hosted/file")).unwrap(), b"text");
+    assert_eq!(keys("hosted"), ["hosted/file"]);
+    let is_hosted = |line: &str| line.contains(" http://howdah.s3.test/");
+    assert!(proxy.requests().iter().all(|sent| is_hosted(&sent.line)));
 }
 
 #[test]
@@ -208,14 +310,13 @@ fn other_tools_directories_are_directories() {
 
 #[test]
 fn a_refusal_names_its_cause_and_is_not_a_missing_file() {
-    let dead = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string();
+    let expired = Proxy::start(|request, _| match request.is("HEAD", "") {
+        true => Fault::Answer(400, String::new()),
+        false => Fault::error(400, "ExpiredToken"),
+    });
     let proxy = Proxy::faithful();
     let nowhere = Path::new("s3a://nowhere/file").unwrap();
-    let cases: [(&[_], &Path, &str); 3] = [
+    let cases: [(&[_], &Path, &str); 4] = [
         (
             &[("endpoint", proxy.url()), ("secret.key", "hunter2")],
             &uri("file"),
@@ -223,7 +324,13 @@ fn a_refusal_names_its_cause_and_is_not_a_missing_file() {
         ),
         (&[], &nowhere, "bucket does not exist"),
         (
-            &[("endpoint", &dead), ("retry.limit", "0")],
+            &[("endpoint", expired.url())],
+            &uri("file"),
+            "renew fs.s3a.session.token",
+        ),
+        (
+            // The tests have the network to themselves, and the system hands out no port this low.
+            &[("endpoint", "http://127.0.0.1:1"), ("retry.limit", "0")],
             &uri("file"),
             "Connection refused",
         ),
@@ -259,54 +366,6 @@ fn retries_have_an_end() {
         &["SlowDown"],
     );
     assert_eq!(proxy.requests().len(), 4);
-}
-
-#[test]
-fn a_customer_key_is_needed_to_read_what_it_wrote() {
-    let key = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=";
-    let store = bucket(&[
-        ("encryption.algorithm", "SSE-C"),
-        ("encryption.key", key),
-        SMALL_PARTS,
-    ]);
-    for len in [1000, 6 * MIB] {
-        let (path, bytes) = (uri(&format!("sealed/{len}")), random_bytes(len));
-        store.write(&path, &bytes).unwrap();
-        assert!(store.read(&path).unwrap() == bytes, "{path} differs");
-        assert!(bucket(&[]).read(&path).is_err());
-    }
-}
-
-#[test]
-fn every_new_object_asks_for_the_configured_encryption() {
-    let proxy = Proxy::faithful();
-    let store = bucket(&[
-        ("endpoint", proxy.url()),
-        ("encryption.algorithm", "AES256"),
-        ("acl.default", "Private"),
-        SMALL_PARTS,
-    ]);
-    store.create_dir(&uri("managed/directory"), None).unwrap();
-    store.write(&uri("managed/small"), b"small").unwrap();
-    store
-        .write(&uri("managed/large"), &vec![1; 6 * MIB])
-        .unwrap();
-
-    let mut requests = proxy.requests();
-    requests.retain(|request| request.header("x-amz-server-side-encryption") == Some("AES256"));
-    assert_eq!(
-        Vec::from_iter(requests.iter().map(|request| &request.line)),
-        [
-            "PUT /howdah/managed/directory/",
-            "PUT /howdah/managed/small",
-            "POST /howdah/managed/large?uploads="
-        ]
-    );
-    assert!(
-        requests
-            .iter()
-            .all(|request| request.header("x-amz-acl") == Some("private"))
-    );
 }
 
 #[test]

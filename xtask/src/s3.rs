@@ -1,13 +1,13 @@
 //! `cargo xtask s3`: runs a command beside SeaweedFS, a real S3 server.
 //!
 //! Both live in a network namespace that has only loopback, so nothing that runs there can reach AWS or
-//! an instance's metadata service, whatever it is configured with.
+//! an instance's metadata service, whatever it is configured with. Under `cargo xtask cluster` that is
+//! the cluster's namespace, and the cluster's site files stay in force.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -19,8 +19,10 @@ use crate::process::{self, cached};
 
 const SEAWEEDFS: &str = "seaweedfs=4.18";
 const PORT: u16 = 8333;
+const HTTPS_PORT: u16 = 8443;
+const CERTIFICATE: &str = "certificate.pem";
 pub(crate) const BUCKET: &str = "howdah";
-const STARTUP_LIMIT: Duration = Duration::from_secs(90);
+const STARTUP_LIMIT: Duration = Duration::from_secs(180);
 
 /// Each user's access key, which with `-secret` after it is the secret key, and what the user may do.
 const USERS: [(&str, &[&str]); 2] = [
@@ -43,56 +45,64 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let Some(home) = &args.inside else {
-        return run_command(&args.command);
-    };
-    namespace::furnish(home)?;
-    write_site_file(home)?;
-    start(&install()?, home)?;
-
     let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    match &args.inside {
+        Some(home) => {
+            namespace::furnish(home)?;
+            write_site_file(home)?;
+            run_beside_server(command.env("HADOOP_CONF_DIR", home), home)
+        }
+        None if env::var_os("HOWDAH_CLUSTER").is_some() => {
+            namespace::ensure_only_loopback()?;
+            in_new_home(|home| run_beside_server(&mut command, home))
+        }
+        None => run_command(&args.command),
+    }
+}
+
+/// Starts a server in a namespace of its own, runs `command` beside it and stops it.
+pub(crate) fn run_command(command: &[OsString]) -> Result<ExitCode> {
+    in_new_home(|home| {
+        let mut inner = Command::new(env::current_exe()?);
+        inner.args(["s3", "--inside"]).arg(home);
+        namespace::run_isolated(inner.arg("--").args(command))
+    })
+}
+
+/// The server's executable.
+pub(crate) fn install() -> Result<PathBuf> {
+    let dir = cached(&SEAWEEDFS.replace('=', "-"), |dir| {
+        eprintln!("Fetching {SEAWEEDFS} from conda-forge");
+        let mut create = command_from("micromamba create --yes --quiet --channel conda-forge");
+        process::run(create.args([SEAWEEDFS, "--prefix"]).arg(dir.join("env")))
+    })?;
+    Ok(dir.join("env/bin/weed"))
+}
+
+fn in_new_home(serve: impl FnOnce(&Path) -> Result<ExitCode>) -> Result<ExitCode> {
+    // SeaweedFS makes sockets with fixed names in /tmp, through which two servers would mix their data.
+    let lock = File::open(install()?)?;
+    lock.lock()?;
+    serve(tempfile::TempDir::with_prefix("howdah-s3-")?.path())
+}
+
+fn run_beside_server(command: &mut Command, home: &Path) -> Result<ExitCode> {
+    let _server = Server::start(home)?;
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy().to_uppercase();
         if text.starts_with("AWS_") || text.ends_with("_PROXY") {
             command.env_remove(name);
         }
     }
-    let child = command
-        .args(&args.command[1..])
-        .env("HADOOP_CONF_DIR", home)
+    command
         .env("AWS_EC2_METADATA_DISABLED", "true")
         .env(ADDRESS_VARIABLE, format!("127.0.0.1:{PORT}"))
-        .spawn()
-        .with_context(|| format!("cannot run {}", args.command[0].display()))?;
-    namespace::wait_and_reap(child)
-}
-
-/// Starts a server, runs `command` beside it and stops it.
-pub(crate) fn run_command(command: &[OsString]) -> Result<ExitCode> {
-    // SeaweedFS makes sockets with fixed names in /tmp, through which two servers would mix their data.
-    let lock = File::open(install()?)?;
-    lock.lock()?;
-    let home = tempfile::TempDir::with_prefix("howdah-s3-")?;
-    let mut inner = Command::new(env::current_exe()?);
-    inner.args(["s3", "--inside"]).arg(home.path());
-    namespace::run_isolated(inner.arg("--").args(command))
-}
-
-fn install() -> Result<PathBuf> {
-    let dir = cached(&SEAWEEDFS.replace('=', "-"), |dir| {
-        eprintln!("Fetching {SEAWEEDFS} from conda-forge");
-        let mut create = Command::new("micromamba");
-        create.args([
-            "create",
-            "--yes",
-            "--quiet",
-            "--channel",
-            "conda-forge",
-            SEAWEEDFS,
-        ]);
-        process::run(create.arg("--prefix").arg(dir.join("env")))
-    })?;
-    Ok(dir.join("env/bin/weed"))
+        .env("HOWDAH_S3_HTTPS", format!("https://127.0.0.1:{HTTPS_PORT}"))
+        .env("HOWDAH_S3_CERTIFICATE", home.join(CERTIFICATE));
+    let program = command.get_program().display().to_string();
+    let child = command.spawn();
+    namespace::wait_and_reap(child.with_context(|| format!("cannot run {program}"))?)
 }
 
 fn write_site_file(home: &Path) -> Result<()> {
@@ -114,77 +124,87 @@ fn write_site_file(home: &Path) -> Result<()> {
     Ok(fs::write(home.join("core-site.xml"), site)?)
 }
 
-/// Returns once the bucket exists. The server ends with the namespace.
-fn start(weed: &Path, home: &Path) -> Result<()> {
+/// Killed when it is dropped.
+struct Server(Child);
+
+impl Server {
+    /// Returns once the bucket can take an object, which is some time after the ports open.
+    fn start(home: &Path) -> Result<Self> {
+        write_secrets(home)?;
+        let (started, log) = (Instant::now(), process::target_dir()?.join("s3.log"));
+        let options = format!(
+            "-logtostderr server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.peers=none \
+             -master.telemetry=false -volume.max=100 -volume.minFreeSpace=0 \
+             -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.config=users.json \
+             -s3.port={PORT} -s3.port.https={HTTPS_PORT} -s3.port.iceberg=0 -s3.domainName=s3.test \
+             -s3.cert.file={CERTIFICATE} -s3.key.file=key.pem"
+        );
+        let mut weed = Command::new(install()?);
+        weed.args(options.split(' ')).current_dir(home).env_clear();
+        weed.stdin(Stdio::null()).stdout(Stdio::null());
+        let mut server = Self(weed.stderr(File::create(&log)?).spawn()?);
+        while !is_ready()? {
+            ensure!(
+                server.0.try_wait()?.is_none() && started.elapsed() < STARTUP_LIMIT,
+                "SeaweedFS did not start; see {}",
+                log.display()
+            );
+            thread::sleep(Duration::from_millis(100));
+        }
+        let seconds = started.elapsed().as_secs_f64();
+        eprintln!("s3: up in {seconds:.1} s; its log is {}", log.display());
+        Ok(server)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn write_secrets(home: &Path) -> Result<()> {
     let identities = USERS.map(|(name, actions)| {
         let keys = json!({ "accessKey": name, "secretKey": format!("{name}-secret") });
         json!({ "name": name, "credentials": [keys], "actions": actions })
     });
-    fs::write(
-        home.join("users.json"),
-        json!({ "identities": identities }).to_string(),
-    )?;
+    let users = json!({ "identities": identities });
+    fs::write(home.join("users.json"), users.to_string())?;
 
-    let started = Instant::now();
-    let log = process::target_dir()?.join("s3.log");
-    let mut server = Command::new(weed)
-        .args([
-            "-logtostderr",
-            "server",
-            "-dir=.",
-            "-ip=127.0.0.1",
-            "-ip.bind=127.0.0.1",
-        ])
-        .args([
-            "-master.peers=none",
-            "-master.telemetry=false",
-            "-volume.max=100",
-        ])
-        .args([
-            "-filer.localSocket=filer.sock",
-            "-s3.localSocket=s3.sock",
-            "-s3.port.iceberg=0",
-        ])
-        .args(["-s3", "-s3.config=users.json", &format!("-s3.port={PORT}")])
-        .current_dir(home)
-        .env_clear()
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(File::create(&log)?)
-        .spawn()?;
-    while TcpStream::connect(("127.0.0.1", PORT)).is_err() {
-        ensure!(
-            server.try_wait()?.is_none() && started.elapsed() < STARTUP_LIMIT,
-            "SeaweedFS did not start; see {}",
-            log.display()
-        );
-        thread::sleep(Duration::from_millis(50));
-    }
-    create_bucket()?;
-    eprintln!(
-        "s3: up in {:.1} s; its log is {}",
-        started.elapsed().as_secs_f64(),
-        log.display()
+    let mut openssl = command_from(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem \
+         -subj /CN=s3.test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
     );
-    Ok(())
+    openssl.args(["-out", CERTIFICATE]).current_dir(home);
+    process::run(openssl.stderr(Stdio::null()))
 }
 
-fn create_bucket() -> Result<()> {
-    let mut curl = Command::new("curl");
-    curl.args([
-        "--silent",
-        "--show-error",
-        "--fail",
-        "--noproxy",
-        "*",
-        "--request",
-        "PUT",
-    ]);
-    curl.args([
-        "--aws-sigv4",
-        "aws:amz:us-east-1:s3",
-        "--user",
-        "writer:writer-secret",
-    ]);
-    process::run(curl.arg(format!("http://127.0.0.1:{PORT}/{BUCKET}")))
+/// Makes the bucket unless an earlier try has, stores an object, and reads it back over HTTPS.
+fn is_ready() -> Result<bool> {
+    let succeeds = |options: &str, url: &str| {
+        let mut curl = command_from(
+            "curl --silent --fail --max-time 60 --noproxy * --aws-sigv4 aws:amz:us-east-1:s3 \
+             --user writer:writer-secret --header x-amz-content-sha256:UNSIGNED-PAYLOAD",
+        );
+        let status = curl
+            .args(options.split(' '))
+            .arg(url)
+            .stdout(Stdio::null())
+            .status();
+        anyhow::Ok(status.context("cannot run curl")?.success())
+    };
+    let bucket = format!("http://127.0.0.1:{PORT}/{BUCKET}");
+    let secure = format!("https://127.0.0.1:{HTTPS_PORT}/{BUCKET}/ready");
+    Ok(
+        (succeeds("--head", &bucket)? || succeeds("--request PUT", &bucket)?)
+            && succeeds("--request PUT --data text", &format!("{bucket}/ready"))?
+            && succeeds("--insecure", &secure)?,
+    )
+}
+
+fn command_from(line: &str) -> Command {
+    let mut words = line.split(' ');
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words);
+    command
 }

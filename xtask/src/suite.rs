@@ -43,7 +43,13 @@ pub(crate) fn cluster(args: &Args, options: &cluster::Options) -> Result<()> {
     let mut task = Command::new(env::current_exe()?);
     // The cluster has room for two jobs whose tasks wait for each other.
     task.env("RUST_TEST_THREADS", "2");
-    run_beside(task.arg("cluster").args(options.to_args()), &tests)
+    task.arg("cluster").args(options.to_args());
+    if tests.get_args().any(|arg| arg == "--test=cluster_s3") {
+        // There is no network inside.
+        crate::s3::install()?;
+        task.arg("--").arg(env::current_exe()?).arg("s3");
+    }
+    run_beside(&mut task, &tests)
 }
 
 pub(crate) fn s3(args: &Args) -> Result<()> {

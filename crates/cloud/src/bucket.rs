@@ -1,111 +1,84 @@
 //! Objects and uploads in one bucket.
 
-use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
-use std::num::NonZero;
-use std::ops::Range;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use howdah_fs::{Error, Existing, Result};
-use http::{HeaderMap, HeaderValue, header};
+use howdah_fs::{Existing, Result};
+use http::{HeaderMap, HeaderValue, Method, header};
 use object_store::aws::AmazonS3;
 use object_store::multipart::{MultipartStore, PartId};
 use object_store::path::Path as Key;
 use object_store::{
-    Attribute, Attributes, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutOptions,
+    Attribute, Attributes, GetOptions, GetResult, ObjectStore, PutMode, PutOptions,
 };
-use tokio::runtime::Runtime;
-use tokio::task::JoinHandle;
+use serde::Deserialize;
 
 use crate::connection::{Connection, retries_up_to};
-use crate::error::{already_exists, from_store, optional};
-use crate::requests::Entry;
+use crate::error::{already_exists, from_store, not_s3};
+use crate::page::Object;
+use crate::requests::{Call, parse};
 use crate::retry::Retrying;
 use crate::settings::Settings;
 
 /// Marks an object as the result of one write. When an answer is lost and the repeated request is refused,
 /// only this tells our own first try from somebody else's object.
-const WRITE_ID: Attribute = Attribute::Metadata(std::borrow::Cow::Borrowed("howdah-write-id"));
+const WRITE_ID: &str = "x-amz-meta-howdah-write-id";
+pub(crate) const METADATA_PREFIX: &str = "x-amz-meta-";
+pub(crate) const STORAGE_CLASS: &str = "x-amz-storage-class";
 
 const CONCURRENT_REQUESTS: usize = 32;
-const KEYS_PER_DELETE: usize = 1000;
-const MAX_THREADS: usize = 8;
-const SMALLEST_PART: u64 = 5 << 20;
+
+/// S3's limits on a part. The larger is also the most that it copies in one request.
+pub(crate) const SMALLEST_PART: u64 = 5 << 20;
+pub(crate) const LARGEST_PART: u64 = 5 << 30;
 /// In place of S3A's 64 MiB, which it keeps on disk.
 const DEFAULT_PART: u64 = 8 << 20;
 
-/// A bucket, and the threads that talk to it. Tasks hold only the bucket, since a runtime cannot be
-/// dropped by one of its own tasks.
-pub(crate) struct Session {
-    pub(crate) bucket: Arc<Bucket>,
-    runtime: Runtime,
-}
-
-impl Session {
-    pub(crate) fn new(settings: &Settings<'_>) -> Result<Self> {
-        let bucket = Arc::new(Bucket::new(settings)?);
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(cores.min(MAX_THREADS))
-            .thread_name("s3")
-            .enable_all()
-            .build()
-            .map_err(|error| Error::io("connect to", &settings.root, error))?;
-        runtime.block_on(bucket.connection.check_credentials())?;
-        Ok(Self { bucket, runtime })
-    }
-
-    pub(crate) fn run<T>(&self, work: impl Future<Output = T>) -> T {
-        self.runtime.block_on(work)
-    }
-
-    /// Starts `work` in the background.
-    pub(crate) fn start<T, F>(
-        &self,
-        work: impl FnOnce(Arc<Bucket>) -> F,
-    ) -> JoinHandle<io::Result<T>>
-    where
-        T: Send + 'static,
-        F: Future<Output = io::Result<T>> + Send + 'static,
-    {
-        self.runtime.spawn(work(Arc::clone(&self.bucket)))
-    }
-}
-
 pub(crate) struct Bucket {
     pub(crate) connection: Connection,
-    pub(crate) marker_headers: HeaderMap,
-    pub(crate) part_size: usize,
-    pub(crate) parts_in_flight: usize,
-    /// How many keys to ask for in one page of a listing.
+    /// What a request for a new object carries: its encryption, grants and storage class.
+    pub(crate) creation_headers: HeaderMap,
+    pub(crate) part_size: u64,
+    pub(crate) parts_in_memory: u64,
+    /// A larger object is copied in parts.
+    pub(crate) largest_copy: u64,
+    /// The most keys to ask for in one page of a listing.
     pub(crate) page_size: usize,
+    pub(crate) has_bulk_delete: bool,
+    has_conditional_writes: bool,
     store: AmazonS3,
-    /// The same, with the headers that only a request for a new object may have.
+    /// The same, with `creation_headers`.
     creator: AmazonS3,
     /// The same, for completing an upload only if its key is free.
     completer: AmazonS3,
-    has_conditional_writes: bool,
-    has_bulk_delete: bool,
+}
+
+/// What the server says of an object without sending it.
+pub(crate) struct Head {
+    pub(crate) object: Object,
+    pub(crate) headers: HeaderMap,
+}
+
+impl Head {
+    pub(crate) fn version(&self) -> Option<&str> {
+        self.headers.get(header::ETAG)?.to_str().ok()
+    }
 }
 
 /// One attempt to write one object.
 #[derive(Clone)]
 pub(crate) struct Write {
     pub(crate) key: Key,
+    pub(crate) id: String,
     existing: Existing,
-    id: String,
 }
 
 impl Write {
-    pub(crate) fn new(key: Key, existing: Existing) -> Self {
+    pub(crate) fn new(name: &str, existing: Existing) -> io::Result<Self> {
         let id = format!("{:032x}", rand::random::<u128>());
-        Self { key, existing, id }
-    }
-
-    fn attributes(&self) -> Attributes {
-        Attributes::from_iter([(WRITE_ID, self.id.clone())])
+        let key = key(name)?;
+        Ok(Self { key, id, existing })
     }
 }
 
@@ -118,30 +91,27 @@ pub(crate) struct Upload {
 }
 
 impl Bucket {
-    fn new(settings: &Settings<'_>) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings<'_>) -> Result<Self> {
         let mut connection = Connection::new(settings)?;
         connection.transport.0 = Retrying::around(connection.transport.0, settings)?;
         let store = |headers| connection.store(retries_up_to(0), headers);
-        let mut marker_headers = settings.creation_headers(connection.encryption.headers())?;
-        marker_headers.remove("x-amz-storage-class");
-        marker_headers.insert(
-            header::CONTENT_TYPE,
-            HeaderValue::from_static("application/x-directory"),
-        );
+        let creation_headers = settings.creation_headers(&connection.encryption)?;
         let part_size = match settings.is_chosen("multipart.size") {
             true => settings.bytes("multipart.size", DEFAULT_PART, SMALLEST_PART)?,
             false => DEFAULT_PART,
         };
+        let largest_copy = settings.bytes("multipart.threshold", 128 << 20, SMALLEST_PART)?;
         Ok(Self {
             store: store(HeaderMap::new())?,
-            creator: store(settings.creation_headers(Vec::new())?)?,
+            creator: store(creation_headers.clone())?,
             completer: store(HeaderMap::from_iter([(
                 header::IF_NONE_MATCH,
                 HeaderValue::from_static("*"),
             )]))?,
-            marker_headers,
-            part_size: part_size as usize,
-            parts_in_flight: settings.count("fast.upload.active.blocks", 4, 1)?,
+            creation_headers,
+            part_size: part_size.min(LARGEST_PART),
+            parts_in_memory: settings.count("fast.upload.active.blocks", 4, 1)? as u64,
+            largest_copy: largest_copy.min(LARGEST_PART),
             page_size: settings.count("paging.maximum", 5000, 1)?,
             has_conditional_writes: settings.flag("create.conditional.enabled", true)?,
             has_bulk_delete: settings.flag("multiobjectdelete.enable", true)?,
@@ -149,61 +119,83 @@ impl Bucket {
         })
     }
 
-    pub(crate) async fn head(&self, key: &Key) -> io::Result<Option<ObjectMeta>> {
-        optional(self.store.head(key).await.map_err(from_store))
+    pub(crate) async fn head(&self, key: &str) -> io::Result<Option<Head>> {
+        let call = Call {
+            method: Method::HEAD,
+            key,
+            headers: self.connection.encryption.key_headers(""),
+            ..Call::default()
+        };
+        let Some(headers) = self.connection.send_unless_missing(call).await? else {
+            return Ok(None);
+        };
+        let text = |name| headers.get(name)?.to_str().ok();
+        let len = text(header::CONTENT_LENGTH).and_then(|len| len.parse().ok());
+        let modified = text(header::LAST_MODIFIED)
+            .and_then(|time| jiff::fmt::rfc2822::parse(time).ok())
+            .map(|time| time.timestamp());
+        let object = Object {
+            len: len.ok_or_else(|| not_s3("it gives no length"))?,
+            modified: modified.unwrap_or_default().into(),
+        };
+        Ok(Some(Head { object, headers }))
     }
 
-    /// Those bytes of `range` that the object has, provided that it is still the `version` given.
-    pub(crate) async fn get(
-        &self,
-        key: &Key,
-        range: Range<u64>,
-        version: Option<String>,
-    ) -> io::Result<(ObjectMeta, Bytes)> {
-        let options = GetOptions::new()
-            .with_range(Some(range))
-            .with_if_match(version);
-        let answer = self
-            .store
-            .get_opts(key, options)
-            .await
-            .map_err(from_store)?;
-        Ok((
-            answer.meta.clone(),
-            answer.bytes().await.map_err(from_store)?,
-        ))
+    pub(crate) async fn get(&self, key: &Key, options: GetOptions) -> io::Result<GetResult> {
+        self.store.get_opts(key, options).await.map_err(from_store)
     }
 
     pub(crate) async fn put(&self, write: &Write, bytes: Bytes) -> io::Result<()> {
+        let write_id = Attribute::Metadata(WRITE_ID[METADATA_PREFIX.len()..].into());
         let options = PutOptions {
-            mode: if self.is_conditional(write) {
-                PutMode::Create
-            } else {
-                PutMode::Overwrite
+            mode: match self.is_conditional(write) {
+                true => PutMode::Create,
+                false => PutMode::Overwrite,
             },
-            attributes: write.attributes(),
+            attributes: Attributes::from_iter([(write_id, write.id.clone())]),
             ..PutOptions::default()
         };
-        let outcome = self
-            .creator
-            .put_opts(&write.key, bytes.into(), options)
-            .await;
-        self.settle(write, outcome.map(drop)).await
+        let outcome = self.creator.put_opts(&write.key, bytes.into(), options);
+        self.settle(write, outcome.await.map(drop)).await
     }
 
-    /// Copies an object of up to 5 GiB.
-    pub(crate) async fn copy(&self, from: &Key, to: &Key) -> io::Result<()> {
-        self.creator.copy(from, to).await.map_err(from_store)
+    /// Makes the empty object whose key, `prefix`, ends in a slash, as S3A does for a directory.
+    pub(crate) async fn put_marker(&self, prefix: &str) -> io::Result<()> {
+        let mut headers = self.creation_headers.clone();
+        headers.remove(STORAGE_CLASS);
+        let kind = HeaderValue::from_static("application/x-directory");
+        headers.insert(header::CONTENT_TYPE, kind);
+        let call = Call {
+            method: Method::PUT,
+            key: prefix,
+            headers,
+            ..Call::default()
+        };
+        self.connection.send(call).await.map(drop)
     }
 
-    pub(crate) async fn start_upload(&self, write: &Write) -> io::Result<Upload> {
-        let id = self
-            .creator
-            .create_multipart_opts(&write.key, write.attributes().into())
-            .await;
+    /// Opens an upload for an object that is to have `headers`.
+    pub(crate) async fn start_upload(
+        &self,
+        write: &Write,
+        mut headers: HeaderMap,
+    ) -> io::Result<Upload> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "PascalCase")]
+        struct Started {
+            upload_id: String,
+        }
+        headers.insert(WRITE_ID, write.id.parse().map_err(io::Error::other)?);
+        let call = Call {
+            method: Method::POST,
+            key: write.key.as_ref(),
+            query: &[("uploads", "")],
+            headers,
+            ..Call::default()
+        };
         Ok(Upload {
             write: write.clone(),
-            id: id.map_err(from_store)?,
+            id: parse::<Started>(&self.connection.send(call).await?)?.upload_id,
             parts: Vec::new(),
         })
     }
@@ -215,58 +207,29 @@ impl Bucket {
         index: usize,
         bytes: Bytes,
     ) -> io::Result<PartId> {
-        self.store
-            .put_part(key, upload, index, bytes.into())
-            .await
-            .map_err(from_store)
+        let part = self.store.put_part(key, upload, index, bytes.into());
+        part.await.map_err(from_store)
     }
 
     pub(crate) async fn complete(&self, upload: &Upload) -> io::Result<()> {
         let Upload { write, id, parts } = upload;
-        let store = if self.is_conditional(write) {
-            &self.completer
-        } else {
-            &self.store
+        let store = match self.is_conditional(write) {
+            true => &self.completer,
+            false => &self.store,
         };
-        let outcome = store
-            .complete_multipart(&write.key, id, parts.clone())
-            .await;
-        self.settle(write, outcome.map(drop)).await
+        let outcome = store.complete_multipart(&write.key, id, parts.clone());
+        self.settle(write, outcome.await.map(drop)).await
     }
 
     /// An upload that is no longer open is no error.
-    pub(crate) async fn abort(&self, key: &Key, upload: &String) -> io::Result<()> {
-        match self.store.abort_multipart(key, upload).await {
-            Err(object_store::Error::NotFound { .. }) => Ok(()),
-            aborted => aborted.map_err(from_store),
-        }
-    }
-
-    /// Deletes `entries`, which make up the file or directory `name`. The directories that they imply go
-    /// too, from the deepest up, since some servers keep real ones and would go on listing them.
-    pub(crate) async fn delete(&self, name: &str, entries: Vec<Entry>) -> io::Result<()> {
-        let mut markers = BTreeSet::new();
-        for Entry { key, .. } in &entries {
-            let slashes = key.match_indices('/').filter(|&(at, _)| at >= name.len());
-            markers.extend(slashes.map(|(at, _)| &key[..=at]));
-        }
-        let mut markers = Vec::from_iter(markers.into_iter().map(str::to_owned));
-        let keys = entries.into_iter().map(|entry| entry.key);
-        let files = Vec::from_iter(keys.filter(|key| !key.ends_with('/')));
-        let depth = |key: &String| key.matches('/').count();
-        markers.sort_by_key(depth);
-        let levels = markers.chunk_by(|a, b| depth(a) == depth(b)).rev();
-        for keys in std::iter::once(&files[..]).chain(levels) {
-            if self.has_bulk_delete && keys.len() > 1 {
-                all(keys
-                    .chunks(KEYS_PER_DELETE)
-                    .map(|keys| self.delete_many(keys)))
-                .await?;
-            } else {
-                all(keys.iter().map(|key| self.delete_one(key))).await?;
-            }
-        }
-        Ok(())
+    pub(crate) async fn abort(&self, key: &str, upload: &str) -> io::Result<()> {
+        let call = Call {
+            method: Method::DELETE,
+            key,
+            query: &[("uploadId", upload)],
+            ..Call::default()
+        };
+        self.connection.send_unless_missing(call).await.map(drop)
     }
 
     fn is_conditional(&self, write: &Write) -> bool {
@@ -275,25 +238,15 @@ impl Bucket {
 
     /// A write that seems to have failed has not if its object is there.
     async fn settle(&self, write: &Write, outcome: object_store::Result<()>) -> io::Result<()> {
-        let Err(error) = outcome else {
+        let Err(error) = outcome.map_err(from_store) else {
             return Ok(());
         };
-        let found = self
-            .store
-            .get_opts(&write.key, GetOptions::new().with_head(true))
-            .await;
-        match from_store(error) {
-            _ if found.is_ok_and(|found| {
-                found
-                    .attributes
-                    .get(&WRITE_ID)
-                    .is_some_and(|id| id.as_ref() == write.id)
-            }) =>
-            {
+        match self.head(write.key.as_ref()).await {
+            Ok(Some(head)) if head.headers.get(WRITE_ID).is_some_and(|id| *id == write.id) => {
                 Ok(())
             }
-            error if error.kind() == ErrorKind::AlreadyExists => Err(already_exists()),
-            error => Err(error),
+            _ if error.kind() == ErrorKind::AlreadyExists => Err(already_exists()),
+            _ => Err(error),
         }
     }
 }

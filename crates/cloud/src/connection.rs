@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use howdah_fs::{Error, Path, Result};
 use http::{HeaderMap, Request};
 use object_store::aws::{
@@ -32,7 +34,7 @@ pub(crate) struct Connection {
     pub(crate) requester_pays: bool,
     pub(crate) encryption: Encryption,
     pub(crate) transport: Transport,
-    on_failure: Budget,
+    pub(crate) on_failure: Budget,
 }
 
 impl Connection {
@@ -65,6 +67,10 @@ impl Connection {
             transport: lasting,
             on_failure: Budget::on_failure(settings)?,
         })
+    }
+
+    pub(crate) fn bucket(&self) -> &str {
+        self.root.authority().unwrap_or_default()
     }
 
     /// Fetches the credentials now, so that a failure can say what they are.
@@ -102,7 +108,7 @@ impl Connection {
     /// A store that adds `headers` to every request.
     pub(crate) fn store(&self, retry: RetryConfig, headers: HeaderMap) -> Result<AmazonS3> {
         let mut builder = AmazonS3Builder::new()
-            .with_bucket_name(self.root.authority().unwrap_or_default())
+            .with_bucket_name(self.bucket())
             // This takes the endpoint as it is, wherever the bucket's name is in it.
             .with_virtual_hosted_style_request(true)
             .with_endpoint(&self.url)
@@ -120,18 +126,19 @@ impl Connection {
                 .with_access_key_id("")
                 .with_secret_access_key(""),
         };
-        if let Encryption::CustomerKey(key) = &self.encryption {
-            builder = builder.with_ssec_encryption(key);
-        }
         let failed = |error| Error::io("connect to", &self.root, from_store(error));
-        for (header, value) in self.encryption.headers() {
-            let is_key = header.ends_with("key-id");
-            let key = if is_key {
-                "aws_sse_kms_key_id"
-            } else {
-                "aws_server_side_encryption"
-            };
-            builder = builder.with_config(key.parse().map_err(failed)?, value);
+        match &self.encryption {
+            Encryption::Unset => {}
+            Encryption::CustomerKey(key) => {
+                builder = builder.with_ssec_encryption(STANDARD.encode(key))
+            }
+            Encryption::Managed { algorithm, kms_key } => {
+                if let Some(key) = kms_key {
+                    builder = builder.with_sse_kms_encryption(key);
+                }
+                let setting = "aws_server_side_encryption".parse().map_err(failed)?;
+                builder = builder.with_config(setting, *algorithm);
+            }
         }
         builder.build().map_err(failed)
     }

@@ -1,6 +1,7 @@
 //! Turning S3's answers into the error kinds that every store shares, and into one readable line.
 
 use std::error::Error as StdError;
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
 use http::StatusCode;
@@ -36,6 +37,8 @@ impl Fault {
             "ExpiredToken" | "InvalidToken" => {
                 (ErrorKind::PermissionDenied, "; renew fs.s3a.session.token")
             }
+            "AccessDenied" => (ErrorKind::PermissionDenied, ""),
+            "RequestTimeTooSkewed" => (kind, "; check this machine's clock"),
             "PermanentRedirect" | "AuthorizationHeaderMalformed" => {
                 (kind, "; check fs.s3a.endpoint and fs.s3a.endpoint.region")
             }
@@ -66,6 +69,7 @@ pub(crate) fn from_store(error: StoreError) -> io::Error {
 pub(crate) fn from_answer(status: StatusCode, body: &[u8]) -> io::Error {
     let kind = match status {
         StatusCode::FORBIDDEN | StatusCode::UNAUTHORIZED => ErrorKind::PermissionDenied,
+        StatusCode::BAD_REQUEST | StatusCode::MOVED_PERMANENTLY => ErrorKind::InvalidInput,
         _ => ErrorKind::Other,
     };
     match Fault::find(&String::from_utf8_lossy(body)) {
@@ -76,13 +80,38 @@ pub(crate) fn from_answer(status: StatusCode, body: &[u8]) -> io::Error {
 
 /// What began `error`, such as "Connection refused", without the layers that passed it on.
 pub(crate) fn innermost(error: &(dyn StdError + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |&error| error.source());
-    causes
-        .last()
-        .unwrap_or(error)
-        .to_string()
-        .trim_end_matches([':', ' '])
-        .to_owned()
+    let cause = causes(error).last().unwrap_or(error).to_string();
+    let advice = match is_untrusted(error) {
+        true => "; SSL_CERT_FILE names the certificates to trust",
+        false => "",
+    };
+    format!("{}{advice}", cause.trim_end_matches([':', ' ']))
+}
+
+/// Whether `error` is a refusal of the server's certificate.
+pub(crate) fn is_untrusted(error: &(dyn StdError + 'static)) -> bool {
+    causes(error).any(|cause| {
+        matches!(
+            cause.downcast_ref(),
+            Some(rustls::Error::InvalidCertificate(_))
+        )
+    })
+}
+
+fn causes<'a>(
+    error: &'a (dyn StdError + 'static),
+) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    std::iter::successors(Some(error), |&error| {
+        match error.downcast_ref::<io::Error>() {
+            // Its `source` passes over the error that it wraps.
+            Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
+            None => error.source(),
+        }
+    })
+}
+
+pub(crate) fn not_s3(reason: impl Display) -> io::Error {
+    io::Error::other(format!("the server's answer is not S3's: {reason}"))
 }
 
 pub(crate) fn not_found() -> io::Error {
@@ -91,12 +120,4 @@ pub(crate) fn not_found() -> io::Error {
 
 pub(crate) fn already_exists() -> io::Error {
     io::Error::new(ErrorKind::AlreadyExists, "File exists")
-}
-
-/// `None` for what is not found.
-pub(crate) fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        found => found.map(Some),
-    }
 }

@@ -26,17 +26,23 @@
 
 mod bucket;
 mod connection;
+mod copy;
+mod delete;
+mod download;
 mod error;
 mod file_system;
 mod held;
 mod input;
 mod listing;
 mod output;
+mod page;
 mod requests;
 mod retry;
 mod role;
+mod session;
 mod settings;
 mod transport;
+mod tree;
 
 use std::sync::Arc;
 

@@ -9,12 +9,28 @@ use howdah_fs::{Error, OutputFile, Path, Result};
 use object_store::multipart::PartId;
 use tokio::task::JoinHandle;
 
-use crate::bucket::{Session, Upload, Write};
+use crate::bucket::{LARGEST_PART, SMALLEST_PART, Upload, Write};
 use crate::held::Hold;
+use crate::session::Session;
 
 /// An upload has at most 10,000 parts, so they double in size after each so many.
 const PARTS_PER_SIZE: usize = 1000;
-const LARGEST_PART: u64 = 5 << 30;
+
+fn first_part_size(session: &Session) -> u64 {
+    let size = session.bucket.part_size;
+    session.buffer_limit().clamp(SMALLEST_PART, size)
+}
+
+/// How many parts of `size` bytes a writer keeps in memory, counting the one that it is filling.
+fn parts_in_memory(session: &Session, size: u64) -> u64 {
+    (session.buffer_limit() / size).clamp(1, session.bucket.parts_in_memory)
+}
+
+/// How many bytes a writer keeps in memory under the session's limit.
+pub(crate) fn most_buffered(session: &Session) -> u64 {
+    let size = first_part_size(session);
+    size * parts_in_memory(session, size)
+}
 
 /// Sends a small file in one request as it is closed, and a larger one in parts as it is written.
 /// Nothing shows until it is closed.
@@ -23,6 +39,7 @@ pub(crate) struct S3Output {
     write: Write,
     /// Takes the upload in place of completing it.
     hold: Option<Arc<Hold>>,
+    first_part_size: u64,
     buffer: Vec<u8>,
     upload: Option<Upload>,
     /// The parts after those in `upload`.
@@ -43,6 +60,7 @@ impl S3Output {
             path: path.clone(),
             write,
             hold,
+            first_part_size: first_part_size(session),
             buffer: Vec::new(),
             upload: None,
             sending: VecDeque::new(),
@@ -57,7 +75,7 @@ impl S3Output {
 
     fn part_size(&self) -> usize {
         let doublings = self.parts_so_far() / PARTS_PER_SIZE;
-        ((self.session.bucket.part_size as u64) << doublings).min(LARGEST_PART) as usize
+        (self.first_part_size << doublings).min(LARGEST_PART) as usize
     }
 
     /// Starts sending the buffer as a part, and waits until at most `left` parts are on their way.
@@ -68,7 +86,15 @@ impl S3Output {
         let (index, session) = (self.parts_so_far(), &self.session);
         let upload = match &mut self.upload {
             Some(upload) => upload,
-            none => none.insert(session.run(session.bucket.start_upload(&self.write))?),
+            none => {
+                let headers = session.bucket.creation_headers.clone();
+                let started = session.bucket.start_upload(&self.write, headers);
+                let upload = none.insert(session.run(started)?);
+                if let Some(hold) = &self.hold {
+                    hold.note(upload)?;
+                }
+                upload
+            }
         };
         let (key, id) = (self.write.key.clone(), upload.id.clone());
         let bytes = Bytes::from(std::mem::take(&mut self.buffer));
@@ -107,7 +133,8 @@ impl io::Write for S3Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // A full part waits for more bytes, so that the last part is empty only if the file is.
         if self.buffer.len() == self.part_size() && !bytes.is_empty() {
-            self.send_part(self.session.bucket.parts_in_flight - 1)
+            let parts = parts_in_memory(&self.session, self.buffer.len() as u64);
+            self.send_part(parts as usize - 1)
                 .map_err(|error| Error::io("write", &self.path, error))?;
             self.buffer.reserve_exact(self.part_size());
         }
@@ -138,11 +165,12 @@ impl Drop for S3Output {
         for part in self.sending.drain(..) {
             let _ = self.session.run(part);
         }
-        if let Err(error) = self
+        let abort = self
             .session
-            .run(self.session.bucket.abort(&self.write.key, &upload.id))
-        {
-            tracing::warn!("Could not abort the upload of {}: {error}", self.path);
+            .bucket
+            .abort(self.write.key.as_ref(), &upload.id);
+        if let Err(error) = self.session.run(abort) {
+            tracing::warn!("cannot abort the upload of {}: {error}", self.path);
         }
     }
 }

@@ -12,7 +12,7 @@ use object_store::client::{HttpClient, HttpRequestBody};
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
-use crate::requests::{exchange, parse};
+use crate::requests::{exchange, parse, succeeded};
 
 #[derive(Debug)]
 pub(crate) struct AssumedRole {
@@ -48,9 +48,12 @@ struct Keys {
 impl AssumedRole {
     async fn assume(&self, holder: &AwsCredential) -> io::Result<AwsCredential> {
         let request = Request::get(&self.url).body(HttpRequestBody::empty());
+        let request = request.map_err(io::Error::other)?;
         let signer = AwsAuthorizer::new(holder, "sts", &self.region);
-        let answer = exchange(&self.client, request, Some(signer)).await?;
-        let keys = parse::<Answer>(&answer)?.assume_role_result.credentials;
+        let answer = succeeded(exchange(&self.client, request, Some(signer)).await?)?;
+        let keys = parse::<Answer>(answer.body())?
+            .assume_role_result
+            .credentials;
         Ok(AwsCredential {
             key_id: keys.access_key_id,
             secret_key: keys.secret_access_key,

@@ -14,6 +14,8 @@ use crate::settings::Settings;
 
 /// Where there is no metadata service, nothing answers at all.
 const METADATA_CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+/// S3A raises shorter ones to this, so site files that hold them work there.
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Hands `object_store` a client of ours. Its own would need a process-wide choice of cryptography.
 #[derive(Clone, Debug)]
@@ -28,8 +30,7 @@ impl HttpConnector for Transport {
 impl Transport {
     /// A client for S3 or the token service. Unless `is_secure`, it loads no certificates and trusts none.
     pub(crate) fn for_service(settings: &Settings<'_>, is_secure: bool) -> Result<Self> {
-        let patience =
-            settings.duration("connection.establish.timeout", Duration::from_secs(30))?;
+        let patience = timeout(settings, "connection.establish.timeout", 30)?;
         let mut client = builder(settings, is_secure)?.connect_timeout(patience);
         if let Some(proxy) = proxy(settings)? {
             client = client.proxy(proxy);
@@ -54,10 +55,15 @@ fn builder(settings: &Settings<'_>, is_secure: bool) -> Result<ClientBuilder> {
     Ok(ClientBuilder::new()
         .tls_backend_preconfigured(tls)
         .user_agent(concat!("howdah/", env!("CARGO_PKG_VERSION")))
-        .timeout(settings.duration("connection.timeout", Duration::from_secs(200))?)
+        .read_timeout(timeout(settings, "connection.timeout", 200)?)
         // A signature is for one host, and a request may carry an encryption key.
         .redirect(redirect::Policy::none())
         .http1_only())
+}
+
+fn timeout(settings: &Settings<'_>, name: &str, default_seconds: u64) -> Result<Duration> {
+    let chosen = settings.duration(name, Duration::from_secs(default_seconds))?;
+    Ok(chosen.max(SHORTEST_TIMEOUT))
 }
 
 fn tls(is_secure: bool) -> Result<ClientConfig, rustls::Error> {

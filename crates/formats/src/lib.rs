@@ -63,7 +63,7 @@ mod window;
 pub use classes::{input_format, output_format};
 pub use commit::{
     AtomicCommitter, Committer, FileOutputCommitter, NullCommitter, UploadCommitter,
-    local_committer, lock_if_possible,
+    local_committer, lock_if_possible, remove_remains,
 };
 pub use context::FormatContext;
 pub use error::{Error, Result};

@@ -1,4 +1,5 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Existing, Permission, Result};
@@ -13,8 +14,8 @@ pub trait InputFile: Send + Sync {
         self.len() == 0
     }
 
-    /// Says that reading will stop at about `end`, so that a store need not fetch far beyond it.
-    fn expect_reads_until(&self, _end: u64) {}
+    /// Says that about `range` will be read, in order, so that a store can fetch that and little more.
+    fn expect_reads(&self, _range: Range<u64>) {}
 
     /// Reads from `offset` until `buffer` is full or [`len`](Self::len) is reached, and returns the count.
     ///

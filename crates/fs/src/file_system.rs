@@ -100,6 +100,12 @@ pub trait FileSystem: Send + Sync + Debug {
         false
     }
 
+    /// Asks that each open file keep at most `bytes` in memory. Returns what one may now keep, which is
+    /// more if the store cannot do with so little, and 0 if it is too little to count.
+    fn limit_buffers(&self, _bytes: u64) -> u64 {
+        0
+    }
+
     /// While the result lives, a file that this value creates at `area/GROUP/NAME` is uploaded for
     /// `destination/NAME`, and held. `None` if this store cannot do that.
     fn hold_uploads(&self, _area: &Path, _destination: &Path) -> Option<Arc<dyn HeldUploads>> {

@@ -13,6 +13,9 @@ pub trait HeldUploads: Send + Sync {
     /// Makes `files` appear at their destinations, replacing nothing. After an error, some may have.
     fn complete(&self, files: &[Path]) -> Result<()>;
 
+    /// Aborts what an earlier holder of the same area left open when its process was killed.
+    fn abort_inherited(&self) -> Result<()>;
+
     /// Aborts the uploads held below `directory`, and removes it with all else that is there.
     fn discard(&self, directory: &Path) -> Result<()>;
 }

@@ -4,20 +4,21 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use howdah_fs::{FileSystem, Path, Permission};
-use howdah_job::{ClientContext, Result};
-use howdah_runner::PrivateDir;
+use howdah_job::{ClientContext, Result, keys};
+use howdah_runner::{LocalProvider, PrivateDir, Remains};
 
 use crate::console::Busy;
 
 /// A private directory on the default file system, from [`Driver::scratch_dir`](crate::Driver::scratch_dir).
 ///
-/// It is removed on drop, which Ctrl-C waits for. On the local file system, one that a killed
-/// process left is removed by a later job.
+/// It is removed on drop, which Ctrl-C waits for. One that a killed process left is removed by a
+/// later job, unless its jobs ran on a cluster.
 #[derive(Debug)]
 pub struct ScratchDir {
     path: Path,
     file_system: Arc<dyn FileSystem>,
     _local: Option<PrivateDir>,
+    _remote: Option<Remains>,
     _busy: Busy,
 }
 
@@ -25,18 +26,24 @@ impl ScratchDir {
     pub(crate) fn create(context: &ClientContext, busy: Busy) -> Result<Self> {
         let file_system = context.file_systems.default_file_system()?;
         let name = format!("howdah-scratch-{:016x}", RandomState::new().hash_one(()));
-        let (path, local) = if file_system.root().to_local().is_some() {
+        let (path, local, remote) = if file_system.root().to_local().is_some() {
             let directory = PrivateDir::new(&context.conf, &name)?;
-            (Path::from_local(directory.path())?, Some(directory))
+            (Path::from_local(directory.path())?, Some(directory), None)
         } else {
             let path = file_system.home_directory().child(name);
+            // A job on a cluster outlives this process, and may still need the directory.
+            let framework = context.conf.get_trimmed(keys::FRAMEWORK)?;
+            let is_local = framework.is_none_or(|name| name == LocalProvider::NAME);
+            let record = || Remains::record(&context.for_formats(), &path);
+            let remains = is_local.then(record).transpose()?;
             file_system.create_dir(&path, Some(Permission::PRIVATE_DIRECTORY))?;
-            (path, None)
+            (path, None, remains)
         };
         Ok(Self {
             path,
             file_system,
             _local: local,
+            _remote: remote,
             _busy: busy,
         })
     }

@@ -15,6 +15,7 @@ use crate::host::LocalHost;
 use crate::inputs::Snapshot;
 use crate::phases;
 use crate::private::PrivateDir;
+use crate::remains::Remains;
 use crate::state::LiveJob;
 
 /// A job that is ready to run. Of the submitter's memory it has only the user and the kinds of
@@ -85,6 +86,7 @@ impl Execution {
         let inputs = Snapshot::take(&context.conf, &splits)?;
         let formats = context.for_formats();
         let committer = howdah_formats::local_committer(&formats)?;
+        let _remains = Remains::of_committer(&formats, &*committer)?;
         let definition = registry.build(&context.conf)?;
         let tasks = TaskJob::new(definition, formats, committer.clone(), host.clone())?;
         all_or_nothing(&*committer, || {

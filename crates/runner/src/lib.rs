@@ -41,7 +41,9 @@ mod locations;
 mod phases;
 mod private;
 mod provider;
+mod remains;
 mod state;
 
 pub use private::PrivateDir;
 pub use provider::LocalProvider;
+pub use remains::Remains;

@@ -16,6 +16,7 @@ use howdah_task::Registry;
 use crate::execution::Execution;
 use crate::locations;
 use crate::private::PrivateDir;
+use crate::remains;
 use crate::state::LiveJob;
 
 /// Every job of a provider that is running, or that someone still holds a handle on.
@@ -95,7 +96,8 @@ impl ClientProtocol for Connection {
         if job.conf.is_default(keys::MAPS) {
             job.conf.set(keys::MAPS, 1);
         }
-        Ok(())
+        // Before the output is checked, since a job that was killed as it committed has left half of one.
+        remains::sweep(&job.for_formats())
     }
 
     /// Hadoop's local ids start with `local`, which tools that read the log do not recognise.

@@ -1,6 +1,6 @@
 //! What all the attempts of one job share, within one process.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::sync::Arc;
 
 use howdah_formats::{Committer, FormatContext, InputFormat, OutputFormat};
@@ -14,6 +14,9 @@ use crate::{
     Combiner, Definition, Host, Input, Partitioning, RawPartitioner, Result, Sharing, settings,
     total_order,
 };
+
+/// An open file on a store that needs large buffers may keep this fraction of a worker's memory.
+const FILE_SHARE: u64 = 8;
 
 /// A job as its tasks see it: its code, rebuilt from its configuration, and a host to run on.
 pub struct TaskJob {
@@ -107,6 +110,30 @@ impl TaskJob {
         input.ok_or_else(|| {
             format!("a split belongs to input {index}, which the job's definition lacks").into()
         })
+    }
+
+    /// Shares `memory` among `workers`, after setting aside for each what the stores need to read one file
+    /// of `splits` and to write one of the output.
+    pub fn budget(
+        &self,
+        memory: u64,
+        workers: NonZeroUsize,
+        splits: impl IntoIterator<Item = Result<Split>>,
+    ) -> Result<Budget> {
+        let share = memory / workers.get() as u64;
+        let buffers = |path| -> Result<u64> {
+            let store = self.formats.file_systems.get(&path)?;
+            Ok(store.limit_buffers(share / FILE_SHARE))
+        };
+        let mut reading = 0;
+        for split in splits {
+            for file in split?.files() {
+                reading = buffers(file.path.clone())?.max(reading);
+            }
+        }
+        let writing = self.formats.output_dir()?.map_or(Ok(0), buffers)?;
+        let set_aside = (reading + writing).min(share / 2) * workers.get() as u64;
+        Ok(Budget::new(memory - set_aside, workers))
     }
 
     /// The shuffle that this job's maps write to. `spill_key` is used if the job asks for encrypted

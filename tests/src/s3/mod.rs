@@ -2,20 +2,38 @@
 
 mod proxy;
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use howdah_cloud::{S3, S3FileSystem};
 use howdah_conf::{Configuration, Environment};
 use howdah_fs::Path;
 use howdah_security::User;
+use rand::RngExt;
 
 pub use proxy::{Fault, Proxy, Request};
 
-use crate::{from_xtask, run};
+use crate::{from_xtask, rng, run};
 
 /// The server's `host:port`.
 pub fn address() -> String {
     from_xtask("HOWDAH_S3").into_string().unwrap()
+}
+
+/// The server's `https://` endpoint, and the file of its certificate.
+pub fn https() -> (String, PathBuf) {
+    let endpoint = from_xtask("HOWDAH_S3_HTTPS").into_string().unwrap();
+    (endpoint, from_xtask("HOWDAH_S3_CERTIFICATE").into())
+}
+
+/// Bytes in which no two parts or ranges are alike.
+pub fn random_bytes(len: usize) -> Vec<u8> {
+    // A stretch of prime length.
+    let mut stretch = vec![0_u8; 100_003];
+    rng().fill(&mut stretch[..]);
+    let mut bytes = stretch.repeat(len / stretch.len() + 1);
+    bytes.truncate(len);
+    bytes
 }
 
 /// The path of `key` in the bucket.
@@ -59,6 +77,7 @@ pub fn curl(target: &str) -> Command {
             "--user",
             "writer:writer-secret",
         ])
+        .args(["--header", "x-amz-content-sha256:UNSIGNED-PAYLOAD"])
         .arg(format!("http://{}/howdah{target}", address()));
     curl
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -12,6 +13,8 @@ pub enum Fault {
     None,
     /// It gets this status and body, and never reaches the server.
     Answer(u16, String),
+    /// It gets a 200 with these headers and no body, and never reaches the server.
+    Headers(Vec<(&'static str, &'static str)>),
     /// The connection closes before the server sees it.
     LostRequest,
     /// The server carries it out, and the connection closes with no answer.
@@ -41,6 +44,15 @@ impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(found, _)| found == name);
         found.map(|(_, value)| &**value)
+    }
+
+    /// The bytes that it asks for, if it asks for some.
+    pub fn range(&self) -> Option<Range<usize>> {
+        let (first, last) = self
+            .header("range")?
+            .strip_prefix("bytes=")?
+            .split_once('-')?;
+        Some(first.parse().ok()?..last.parse::<usize>().ok()? + 1)
     }
 
     /// Whether it has this method, and `text` in its path or query.
@@ -117,6 +129,14 @@ impl Proxy {
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
+
+    /// The ranges that have been asked for, from the lowest up, each once.
+    pub fn ranges(&self) -> Vec<Range<usize>> {
+        let mut ranges = Vec::from_iter(self.requests().iter().filter_map(Request::range));
+        ranges.sort_by_key(|range| (range.start, range.end));
+        ranges.dedup();
+        ranges
+    }
 }
 
 /// Serves one request, and closes the connection.
@@ -144,13 +164,8 @@ fn serve(mut client: &TcpStream, decide: &dyn Fn(&Request) -> Fault) -> io::Resu
 
     let fault = match decide(&request) {
         Fault::LostRequest => return Ok(()),
-        Fault::Answer(status, text) => {
-            let head = format!(
-                "HTTP/1.1 {status} Injected\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
-                text.len()
-            );
-            return client.write_all((head + &text).as_bytes());
-        }
+        Fault::Answer(status, text) => return client.write_all(&answer(status, &[], &text)),
+        Fault::Headers(headers) => return client.write_all(&answer(200, &headers, "")),
         fault => fault,
     };
     let mut server = TcpStream::connect(super::address())?;
@@ -163,6 +178,15 @@ fn serve(mut client: &TcpStream, decide: &dyn Fn(&Request) -> Fault) -> io::Resu
         _ => answer.len(),
     };
     client.write_all(&answer[..kept])
+}
+
+fn answer(status: u16, headers: &[(&str, &str)], body: &str) -> Vec<u8> {
+    let headers = headers
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}\r\n"));
+    let (headers, len) = (String::from_iter(headers), body.len());
+    let head = format!("HTTP/1.1 {status} Injected\r\n{headers}connection: close");
+    format!("{head}\r\ncontent-length: {len}\r\n\r\n{body}").into()
 }
 
 /// Reads an answer by its framing, since SeaweedFS sometimes takes minutes to close the connection.

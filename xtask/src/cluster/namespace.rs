@@ -25,17 +25,26 @@ pub(crate) fn run_isolated(inner: &Command) -> Result<ExitCode> {
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }
 
+pub(crate) fn ensure_only_loopback() -> Result<()> {
+    let devices = std::fs::read_to_string("/proc/net/dev")?;
+    let mut names = devices.lines().filter_map(|line| line.split_once(':'));
+    ensure!(
+        names.all(|(name, _)| name.trim() == "lo"),
+        "refusing to start a server outside a namespace that has only loopback"
+    );
+    Ok(())
+}
+
 /// Brings loopback up, names the host `localhost` and puts the directory `data` in memory.
 #[cfg(target_os = "linux")]
 pub(crate) fn furnish(data: &Path) -> Result<()> {
     use rustix::mount::{MountFlags, mount};
 
-    let devices = std::fs::read_to_string("/proc/net/dev")?;
-    let mut names = devices.lines().filter_map(|line| line.split_once(':'));
     ensure!(
-        rustix::process::getpid().is_init() && names.all(|(name, _)| name.trim() == "lo"),
-        "refusing to start a server outside a namespace that has only loopback"
+        rustix::process::getpid().is_init(),
+        "this must be the first process of its namespace"
     );
+    ensure_only_loopback()?;
     let status = Command::new("ip")
         .args(["link", "set", "lo", "up"])
         .status()

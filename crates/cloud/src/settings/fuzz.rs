@@ -37,9 +37,10 @@ pub fn settings(input: &[u8]) {
     let bucket = Path::new("s3a://logs").expect("this is a path");
     if let Ok(settings) = Settings::new(&s3, &bucket) {
         let _ = Endpoint::new(&settings).map(|endpoint| endpoint.bucket_url());
-        let _ = (
-            Encryption::new(&settings),
-            settings.creation_headers(Vec::new()),
-        );
+        let kms = Encryption::Managed {
+            algorithm: "aws:kms",
+            kms_key: None,
+        };
+        let _ = (Encryption::new(&settings), settings.creation_headers(&kms));
     }
 }

@@ -17,7 +17,7 @@ use std::time::Duration;
 use howdah_conf::{Configuration, TimeUnit};
 use howdah_fs::{Error, Path, Result};
 
-pub(crate) use encryption::Encryption;
+pub(crate) use encryption::{ALGORITHM_HEADER, Encryption, KMS_KEY_HEADER};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use identity::Identity;
 use key_stores::KeyStores;

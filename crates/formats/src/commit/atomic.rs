@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use howdah_fs::{Existing, FileSystem, FileSystemExt, Path, Permission};
 
 use super::lease::Lease;
-use super::{Committer, SUCCESS_MARKER};
+use super::{Committer, SUCCESS_MARKER, cause};
 use crate::{Error, FormatContext, Result, keys};
 
 /// How much of the output's name goes into the sibling's, which must fit in 255 bytes.
@@ -25,7 +25,7 @@ const SETUP_ATTEMPTS: usize = 16;
 /// Of two jobs racing for one output, the later gets [`Error::OutputTaken`]. A job that is aborted,
 /// or whose committer is dropped, leaves nothing, not even the directories it made above the output.
 /// On the local file system, the sibling of a killed process is removed by the next job whose output
-/// is in the same directory.
+/// is in the same directory. Elsewhere it is the job's [`remains`](Committer::remains).
 pub struct AtomicCommitter {
     file_system: Arc<dyn FileSystem>,
     output: Path,
@@ -106,7 +106,7 @@ impl AtomicCommitter {
             Some(local) => DirBuilder::new().mode(0o700).create(local),
             None => self
                 .file_system
-                .create_dir(&self.sibling, Some(Permission::new(0o700)))
+                .create_dir(&self.sibling, Some(Permission::PRIVATE_DIRECTORY))
                 .map_err(cause),
         }
     }
@@ -187,6 +187,10 @@ impl Committer for AtomicCommitter {
 
     fn work_dir(&self, attempt: &str) -> Option<Path> {
         Some(self.attempt_dir(attempt))
+    }
+
+    fn remains(&self) -> Option<&Path> {
+        self.sibling.to_local().is_none().then_some(&self.sibling)
     }
 
     fn needs_task_commit(&self, attempt: &str) -> Result<bool> {
@@ -293,15 +297,4 @@ fn is_sibling(name: &[u8]) -> bool {
                 && prefix.ends_with(SIBLING_MARK.as_bytes())
                 && random.iter().all(u8::is_ascii_hexdigit)
         })
-}
-
-/// The store's answer, without the hidden name that the user never chose.
-pub(super) fn cause(error: howdah_fs::Error) -> io::Error {
-    match error {
-        error if error.is_already_exists() => {
-            io::Error::new(ErrorKind::NotADirectory, "its parent is not a directory")
-        }
-        howdah_fs::Error::Io { source, .. } => source,
-        error => error.into(),
-    }
 }

@@ -6,9 +6,10 @@ mod lease;
 mod null;
 mod upload;
 
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
 
-use howdah_fs::Path;
+use howdah_fs::{FileSystem, Path};
 
 pub use atomic::AtomicCommitter;
 pub use file_output::FileOutputCommitter;
@@ -33,6 +34,13 @@ pub trait Committer: Send + Sync {
     /// Where `attempt` puts its part file and any side files; `None` if the job has no output
     /// directory. Whoever first writes there makes it, so an attempt with no output costs nothing.
     fn work_dir(&self, attempt: &str) -> Option<Path>;
+
+    /// The hidden directory that a killed process would leave, for [`remove_remains`]. It exists from
+    /// [`setup_job`](Self::setup_job) until nothing unfinished is left. `None` if there is no such
+    /// directory, or if the committer itself removes those of dead jobs.
+    fn remains(&self) -> Option<&Path> {
+        None
+    }
 
     /// Called before `attempt` runs.
     fn setup_task(&self, _attempt: &str) -> Result<()> {
@@ -69,4 +77,31 @@ pub fn local_committer(context: &FormatContext) -> Result<Arc<dyn Committer>> {
             None => Arc::new(FileOutputCommitter::new(context)?),
         },
     })
+}
+
+/// Undoes what a job for `output` had done when its process was killed, unless it had finished.
+/// `remains` is what its [`Committer::remains`] gave. The caller must know that the job is dead.
+pub fn remove_remains(
+    file_system: Arc<dyn FileSystem>,
+    remains: &Path,
+    output: &Path,
+) -> Result<()> {
+    if file_system.has_atomic_rename() {
+        file_system.delete(remains, true)?;
+    } else if let Some(committer) = UploadCommitter::in_area(file_system, remains, output, true) {
+        committer.abort_dead_job()?;
+    }
+    Ok(())
+}
+
+/// The error for an output beside which nothing can be made, without the hidden name that the user
+/// never chose.
+fn cause(error: howdah_fs::Error) -> io::Error {
+    match error {
+        error if error.is_already_exists() => {
+            io::Error::new(ErrorKind::NotADirectory, "its parent is not a directory")
+        }
+        howdah_fs::Error::Io { source, .. } => source,
+        error => error.into(),
+    }
 }

@@ -1,15 +1,17 @@
 //! Output on a store that cannot rename.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use howdah_fs::{Existing, FileSystem, FileSystemExt, HeldUploads, OutputFile, Path};
+use howdah_fs::{CreateOptions, Existing, FileSystem, FileSystemExt, HeldUploads, Path};
 
-use super::{Committer, SUCCESS_MARKER};
+use super::{Committer, SUCCESS_MARKER, cause};
 use crate::{Error, FormatContext, Result, keys};
 
-/// Made in the output, for as long as it commits, by the one job that may.
+/// Made in the output, for as long as it commits, by the one job that may. It holds the name of its area.
 const CLAIM: &str = "_howdah_commit";
+/// Made in the area once the output is the job's own. It holds the names of the output's files, one a line.
+const MANIFEST: &str = "_manifest";
 
 /// Commits to an object store. Tasks upload their files to their final names but leave the uploads
 /// open, so nothing shows. The job's commit completes them, and then writes `_SUCCESS`. All attempts
@@ -31,7 +33,7 @@ pub struct UploadCommitter {
 struct State {
     /// What the tasks have committed, by its place in the output.
     files: BTreeMap<Path, Source>,
-    has_claim: bool,
+    may_have_claim: bool,
     owns_output: bool,
 }
 
@@ -50,17 +52,63 @@ impl UploadCommitter {
             return Err(Error::OutputExists(output));
         };
         let area = parent.child(format!(".howdah-{:016x}", rand::random::<u64>()));
-        let Some(uploads) = file_system.hold_uploads(&area, &output) else {
-            return Ok(None);
-        };
-        Ok(Some(Self {
-            mark_success: context.conf.get_bool(keys::MARK_SUCCESS, true)?,
-            state: Mutex::default(),
+        let mark_success = context.conf.get_bool(keys::MARK_SUCCESS, true)?;
+        Ok(Self::in_area(file_system, &area, &output, mark_success))
+    }
+
+    pub(super) fn in_area(
+        file_system: Arc<dyn FileSystem>,
+        area: &Path,
+        output: &Path,
+        mark_success: bool,
+    ) -> Option<Self> {
+        Some(Self {
+            uploads: file_system.hold_uploads(area, output)?,
             file_system,
-            output,
-            area,
-            uploads,
+            output: output.clone(),
+            area: area.clone(),
+            mark_success,
+            state: Mutex::default(),
+        })
+    }
+
+    /// Aborts the job that had this area.
+    pub(super) fn abort_dead_job(&self) -> Result<()> {
+        self.uploads.abort_inherited()?;
+        self.state().may_have_claim = true;
+        self.abort_job()
+    }
+
+    /// Whether the output holds nothing but what this job was publishing: no `_SUCCESS`, and no file of
+    /// anyone else's.
+    fn is_output_half_made(&self) -> Result<bool> {
+        let manifest = self.read_if_present(&self.area.child(MANIFEST))?;
+        let lines = manifest
+            .iter()
+            .flat_map(|text| text.split(|&byte| byte == b'\n'));
+        let names: HashSet<_> = lines.chain([CLAIM.as_bytes()]).collect();
+        let files = self.file_system.list_flat(&self.output)?;
+        Ok(files.is_some_and(|files| {
+            files
+                .iter()
+                .all(|file| names.contains(self.name_in_output(&file.path)))
         }))
+    }
+
+    fn name_in_output<'a>(&self, file: &'a Path) -> &'a [u8] {
+        file.strip_prefix(&self.output).unwrap_or_default()
+    }
+
+    fn read_if_present(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        match self.file_system.read(file) {
+            Err(error) if error.is_not_found() => Ok(None),
+            bytes => Ok(Some(bytes?)),
+        }
+    }
+
+    fn has_claim(&self) -> Result<bool> {
+        let claim = self.read_if_present(&self.output.child(CLAIM))?;
+        Ok(claim.is_some_and(|holder| holder == self.area.name()))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -69,18 +117,24 @@ impl UploadCommitter {
 
     fn claim_output(&self, state: &mut State) -> Result<()> {
         let taken = || Error::OutputTaken(self.output.clone());
-        let claim = self.file_system.create(&self.output.child(CLAIM));
-        match claim.and_then(OutputFile::close) {
+        let (claim, options) = (self.output.child(CLAIM), CreateOptions::default());
+        state.may_have_claim = true;
+        match self
+            .file_system
+            .write_with(&claim, self.area.name(), &options)
+        {
             Err(error) if error.is_already_exists() => return Err(taken()),
             claimed => claimed?,
         }
-        state.has_claim = true;
         // A rival that has finished has taken its claim away.
         if self.file_system.list(&self.output)?.len() > 1 {
             return Err(taken());
         }
         state.owns_output = true;
-        Ok(())
+        let names = Vec::from_iter(state.files.keys().map(|file| self.name_in_output(file)));
+        Ok(self
+            .file_system
+            .write(&self.area.child(MANIFEST), &names.join(&b'\n'))?)
     }
 
     fn release_output(&self) -> Result<()> {
@@ -113,12 +167,16 @@ impl Committer for UploadCommitter {
             .create_dir(&self.area, None)
             .map_err(|error| Error::Write {
                 path: self.output.clone(),
-                source: super::atomic::cause(error),
+                source: cause(error),
             })
     }
 
     fn work_dir(&self, attempt: &str) -> Option<Path> {
         Some(self.area.child(attempt))
+    }
+
+    fn remains(&self) -> Option<&Path> {
+        Some(&self.area)
     }
 
     fn needs_task_commit(&self, attempt: &str) -> Result<bool> {
@@ -154,25 +212,27 @@ impl Committer for UploadCommitter {
         if self.mark_success {
             self.file_system
                 .write(&self.output.child(SUCCESS_MARKER), b"")?;
+        } else {
+            // With no marker, only this tells a finished output from one to be taken back.
+            self.file_system.delete(&self.area.child(MANIFEST), false)?;
         }
         *state = State::default();
-        let tidied = self.uploads.discard(&self.area).map_err(Error::from);
-        if let Err(error) = self.release_output().and(tidied) {
+        let tidied = self.release_output();
+        if let Err(error) = tidied.and_then(|()| Ok(self.uploads.discard(&self.area)?)) {
             tracing::warn!("the output is complete, but {error}");
         }
         Ok(())
     }
 
+    /// The area goes last, since it is what lets a later job finish this.
     fn abort_job(&self) -> Result<()> {
         let state = std::mem::take(&mut *self.state());
-        let removed = if state.owns_output {
-            self.uploads.discard(&self.output).map_err(Error::from)
-        } else if state.has_claim {
-            self.release_output()
-        } else {
-            Ok(())
-        };
-        self.uploads.discard(&self.area)?;
-        removed
+        let has_claim = state.owns_output || (state.may_have_claim && self.has_claim()?);
+        if state.owns_output || (has_claim && self.is_output_half_made()?) {
+            self.uploads.discard(&self.output)?;
+        } else if has_claim {
+            self.release_output()?;
+        }
+        Ok(self.uploads.discard(&self.area)?)
     }
 }

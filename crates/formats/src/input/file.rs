@@ -66,7 +66,7 @@ impl SplitSource {
                 io::Error::new(io::ErrorKind::InvalidData, message),
             ));
         }
-        file.expect_reads_until(range.end);
+        file.expect_reads(range.clone());
         Ok(Self {
             path: split.path.clone(),
             file,

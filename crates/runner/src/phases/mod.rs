@@ -16,7 +16,7 @@ use howdah_conf::Configuration;
 use howdah_history::Step;
 use howdah_job::{JobId, TaskCounter, TaskKind};
 use howdah_security::SpillKey;
-use howdah_shuffle::{Budget, Shuffled};
+use howdah_shuffle::Shuffled;
 use howdah_splits::SplitFile;
 use howdah_task::{Error, Result, TaskContext, TaskJob};
 
@@ -49,7 +49,8 @@ fn run_tasks(
     let mappers = count(conf, "mapreduce.local.map.tasks.maximum")?.unwrap_or(cores);
     let reducers = count(conf, "mapreduce.local.reduce.tasks.maximum")?.unwrap_or(cores);
     let memory = howdah_task::configured_memory(conf)?.unwrap_or_else(|| machine::memory() / 2);
-    let budget = Budget::new(memory, cores.max(mappers).max(reducers));
+    let each_split = (0..splits.len()).map(|index| Ok(splits.get(index)?));
+    let budget = job.budget(memory, cores.max(mappers).max(reducers), each_split)?;
     let shuffle = Arc::new(job.shuffle(budget, || Ok(SpillKey::generate()?))?);
     let crew = |workers| Crew {
         workers,

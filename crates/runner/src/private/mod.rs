@@ -78,7 +78,7 @@ pub(crate) fn create_dir_all(path: &Path) -> io::Result<()> {
 
 /// Creates `directory` if needed, refusing any step of its path that another user put in a
 /// directory that everybody can write to.
-fn make_trusted(directory: &Path, user: u32) -> Result<()> {
+pub(crate) fn make_trusted(directory: &Path, user: u32) -> Result<()> {
     let mut parent_is_shared = false;
     let mut path = PathBuf::new();
     for component in directory.components() {

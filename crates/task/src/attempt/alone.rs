@@ -26,8 +26,9 @@ pub struct Resources {
 }
 
 impl Resources {
-    fn budget(&self) -> Budget {
-        Budget::new(self.memory, NonZeroUsize::MIN)
+    fn budget(&self, context: &TaskContext) -> Result<Budget> {
+        let split = context.split().cloned().map(Ok);
+        context.job.budget(self.memory, NonZeroUsize::MIN, split)
     }
 
     fn key(&self) -> Result<SpillKey> {
@@ -59,7 +60,7 @@ pub fn run_map(
             Ok((
                 split,
                 resources.equip(
-                    job.shuffle(resources.budget(), || resources.key())?,
+                    job.shuffle(resources.budget(context)?, || resources.key())?,
                     context,
                 ),
             ))
@@ -126,7 +127,7 @@ impl ReduceAttempt {
         let shuffle = context.step(|| {
             context
                 .job
-                .single_partition(resources.budget(), || resources.key())
+                .single_partition(resources.budget(context)?, || resources.key())
         })?;
         let shuffle = resources.equip(shuffle, context);
         Ok(ReduceAttempt {
