@@ -16,9 +16,10 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use howdah::runner::LocalProvider;
 use howdah::{Driver, Program};
 use howdah_conf::{Configuration, Environment};
-use howdah_job::{ClientContext, GenericOptions, did_you_mean};
+use howdah_job::{ClientContext, GenericOptions, did_you_mean, keys};
 
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
@@ -137,4 +138,10 @@ fn context(options: &GenericOptions) -> Result<ClientContext> {
 /// What runs jobs in that context.
 fn driver(options: &GenericOptions) -> Result<Driver> {
     Ok(PROGRAM.driver(options)?)
+}
+
+/// Whether jobs with these settings run in this process.
+fn is_local(conf: &Configuration) -> Result<bool> {
+    let framework = conf.get_trimmed(keys::FRAMEWORK)?;
+    Ok(framework.is_none_or(|name| name == LocalProvider::NAME))
 }

@@ -6,6 +6,12 @@ use clap::Parser;
 use clap::error::ErrorKind;
 use howdah_job::{GenericOptions, did_you_mean};
 
+/// Whether a word before any `--` asks for help, in either Hadoop's spelling or the usual ones.
+pub(crate) fn asks_for_help(words: &[OsString]) -> bool {
+    let mut options = words.iter().take_while(|word| *word != "--");
+    options.any(|word| word == "--help" || word == "-help" || word == "-h")
+}
+
 /// Parses the words after `howdah NAME`. Help, or a mistake, is printed and ends the process.
 pub(crate) fn parse<T: Parser>(name: &str, words: Vec<OsString>) -> T {
     parse_as(T::command(), name, words)

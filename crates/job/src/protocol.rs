@@ -59,7 +59,7 @@ pub trait ClientProtocol: Send + Sync {
     }
 
     /// Has the last word on `job.xml`, once the cache is uploaded and the splits are planned.
-    /// [`CacheEntry::record`](crate::CacheEntry::record) adds a file that is already in place.
+    /// [`CacheKind::record`](crate::CacheKind::record) adds files that are already in place.
     fn finish_configuration(&self, _id: &JobId, _conf: &mut Configuration) -> Result<()> {
         Ok(())
     }

@@ -11,9 +11,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use howdah::Driver;
-use howdah::runner::LocalProvider;
 use howdah_history::Summary;
-use howdah_job::{Error, GenericOptions, Job, JobId, keys};
+use howdah_job::{Error, GenericOptions, Job, JobId, did_you_mean};
 use serde::Serialize;
 use serde_json::json;
 
@@ -84,10 +83,7 @@ pub(crate) fn main(args: Vec<OsString>) -> Result<ExitCode> {
         json: args.extract_if(.., |arg| arg == "--json").count() > 0,
         out: io::stdout().lock(),
     };
-    if args
-        .iter()
-        .any(|arg| arg == "--help" || arg == "-help" || arg == "-h")
-    {
+    if crate::usage::asks_for_help(&args) {
         write!(printer.out, "{USAGE}\n{}", GenericOptions::help())?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -104,7 +100,7 @@ pub(crate) fn main(args: Vec<OsString>) -> Result<ExitCode> {
             };
             let message = format!("Could not find job {id}");
             printer.line(json!({"id": id.to_string(), "error": message}), &message)?;
-            if is_local(&driver)? {
+            if crate::is_local(&driver.context().conf)? {
                 writeln!(io::stderr(), "howdah: {ONLY_LOCAL_JOBS}")?;
             }
             Ok(REFUSED.into())
@@ -129,19 +125,25 @@ fn parse(args: &[OsString]) -> Result<Action<'_>> {
         ["-report", id] => (id, Request::Report(None)),
         ["-report", id, _] => (id, Request::Report(Some(args[2].as_ref()))),
         [] => bail!("expected an action\n{}", USAGE.trim_end()),
-        _ => bail!(
-            "`{}` is not an action{}\n{}",
-            words.join(" "),
-            howdah_job::did_you_mean(
-                words[0],
-                USAGE
-                    .split(' ')
-                    .filter(|word| word.starts_with('-') && *word != words[0])
-            ),
-            USAGE.trim_end()
-        ),
+        [action, ..] => bail!(complaint(action)),
     };
     Ok(Action::OnJob(id.parse()?, request))
+}
+
+/// What to say of words that start with `typed` and are no action.
+fn complaint(typed: &str) -> String {
+    let forms = USAGE
+        .lines()
+        .filter_map(|line| line.trim_start().split("  ").next());
+    let forms = forms.filter(|form| form.starts_with('-'));
+    let actions = forms.map(|form| form.split_once(' ').unwrap_or((form, "")));
+    match actions.clone().find(|(action, _)| *action == typed) {
+        Some((action, operands)) => format!("expected `{action} {operands}`"),
+        None => {
+            let advice = did_you_mean(typed, actions.map(|(action, _)| action));
+            format!("`{typed}` is not an action{advice}\n{}", USAGE.trim_end())
+        }
+    }
 }
 
 fn list(driver: &Driver, all: bool, printer: &mut Printer) -> Result<ExitCode> {
@@ -160,17 +162,9 @@ fn submit(options: &GenericOptions, file: &OsStr, printer: &mut Printer) -> Resu
     let id = job.id().to_string();
     let announced = printer.line(json!({"id": id}), format_args!("Created job {id}"));
     // A local job would end with this process.
-    if is_local(&driver)? {
+    if crate::is_local(&driver.context().conf)? {
         driver.watch(&job)?;
     }
     announced?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn is_local(driver: &Driver) -> Result<bool> {
-    let framework = driver
-        .context()
-        .conf
-        .get_or(keys::FRAMEWORK, LocalProvider::NAME)?;
-    Ok(framework.trim() == LocalProvider::NAME)
 }

@@ -112,8 +112,7 @@ pub(crate) fn registry() -> Registry {
 
 pub(crate) fn main(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let (options, mut words) = GenericOptions::parse(args)?;
-    let wants_help = (words.iter().take_while(|word| *word != "--"))
-        .any(|word| word == "--help" || word == "-help" || word == "-h");
+    let wants_help = crate::usage::asks_for_help(&words);
     let stock = words
         .first()
         .and_then(|name| STOCK.iter().find(|stock| name == stock.name));

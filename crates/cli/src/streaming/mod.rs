@@ -6,8 +6,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use howdah_job::{GenericOptions, keys};
+use howdah_job::GenericOptions;
 use howdah_streaming::Options;
+
+use crate::usage::asks_for_help;
 
 const USAGE: &str = "\
 Runs a MapReduce job whose mapper and reducer are programs that read stdin and write stdout.
@@ -42,15 +44,14 @@ pub(crate) fn main(args: Vec<OsString>) -> Result<ExitCode> {
 
 /// `hadoop jar`, for the Streaming jar alone. The file is never opened.
 pub(crate) fn jar(args: Vec<OsString>) -> Result<ExitCode> {
-    let mut args = args.into_iter();
-    let Some(jar) = args.next() else {
+    let Some((jar, options)) = args.split_first() else {
         bail!(JAR_USAGE)
     };
-    if jar == "-help" || jar == "--help" {
+    if asks_for_help(&args[..1]) {
         writeln!(io::stdout(), "{JAR_USAGE}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    if !Path::new(&jar)
+    if !Path::new(jar)
         .file_name()
         .unwrap_or_default()
         .to_string_lossy()
@@ -63,12 +64,12 @@ pub(crate) fn jar(args: Vec<OsString>) -> Result<ExitCode> {
         );
     }
     // mrjob reads the log through a pseudo-terminal.
-    run(args.collect(), false)
+    run(options.to_vec(), false)
 }
 
 /// `hadoop version`. mrjob takes the first number that it sees for Hadoop's.
 pub(crate) fn version(args: Vec<OsString>) -> Result<ExitCode> {
-    if args.iter().any(|arg| arg == "-help" || arg == "--help") {
+    if asks_for_help(&args) {
         writeln!(io::stdout(), "{VERSION_USAGE}")?;
         return Ok(ExitCode::SUCCESS);
     } else if !args.is_empty() {
@@ -116,11 +117,7 @@ fn run(mut args: Vec<OsString>, progress_bar: bool) -> Result<ExitCode> {
         }
     }
     // A local job would end with this process.
-    let is_local = job
-        .conf()
-        .get_trimmed(keys::FRAMEWORK)?
-        .is_none_or(|name| name == "local");
-    if options.in_background() && !is_local {
+    if options.in_background() && !crate::is_local(job.conf())? {
         let job = driver.submit(job)?;
         eprintln!("{} is running in the background.", job.id());
     } else {

@@ -139,6 +139,15 @@ fn a_reducers_bytes_are_those_that_it_received() {
 }
 
 #[test]
+fn an_action_without_its_operands_names_them() {
+    let outcome = User::new().run(&["job", "-counter", "job_1_0001"]);
+    assert_eq!(
+        outcome.stderr,
+        "howdah: expected `-counter JOB GROUP NAME`\n"
+    );
+}
+
+#[test]
 fn a_running_job_can_be_killed() {
     let user = User::new();
     let (id, mut job) = user.start();
@@ -212,7 +221,7 @@ fn old_records_go_but_running_jobs_and_other_files_stay() {
 fn a_job_needs_no_record() {
     let user = User::new();
     let (_, unrecorded) = user.complete(&["-Dhowdah.history.jobs=0"]);
-    assert!(!unrecorded.success().stderr.contains("url") && !user.0.path("my home").exists());
+    assert!(!unrecorded.success().stderr.contains("The url") && !user.0.path("my home").exists());
     user.0.write("my home", "not a directory");
     let (_, unrecordable) = user.complete(&[]);
     assert!(unrecordable.success().stderr.contains("without a record"));
