@@ -76,6 +76,6 @@ fn a_thousand_jobs_leave_no_threads_descriptors_or_memory() {
         .collect();
     let (first, last) = numbers.split_at(2);
     assert_eq!(first[0], last[0]);
-    assert!(last[1] < first[1] + 2048, "more than 2 KiB a job");
+    assert!(last[1] < first[1] + 1024, "more than 1 KiB a job");
     sandbox.assert_tidy();
 }

@@ -4,7 +4,7 @@ use crate::sandbox::{PROGRAM, Sandbox, long_lines, peak_memory};
 
 const BUDGET: &str = "-Dhowdah.memory=4m -Dhowdah.workers=2";
 
-/// Peaks at 10 and 100 MiB of input, both far past the budget, differ by less than a sixth of that
+/// Peaks at 10 and 100 MiB of input, both far past the budget, differ by less than a tenth of that
 /// growth. How threads happen to overlap moves a peak by a few MiB.
 fn assert_flat(mut peak_for: impl FnMut(&Sandbox, [Vec<u8>; 2]) -> u64) {
     let [small, large] = [10, 100].map(|megabytes| {
@@ -13,7 +13,7 @@ fn assert_flat(mut peak_for: impl FnMut(&Sandbox, [Vec<u8>; 2]) -> u64) {
         peak_for(&sandbox, lines)
     });
     println!("{small} MiB, then {large} MiB");
-    assert!(large < small + 15, "{small} MiB, then {large} MiB");
+    assert!(large < small + 9, "{small} MiB, then {large} MiB");
 }
 
 #[test]

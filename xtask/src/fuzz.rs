@@ -21,10 +21,10 @@ pub(crate) struct Args {
     /// The targets to run [default: all]
     targets: Vec<String>,
     /// The length of a round
-    #[arg(long, default_value_t = 4)]
+    #[arg(long, default_value_t = 30)]
     seconds: u32,
     /// The most rounds for a target. It stops sooner, after a round that reaches no new code
-    #[arg(long, default_value_t = 4)]
+    #[arg(long, default_value_t = 20)]
     rounds: u32,
 }
 

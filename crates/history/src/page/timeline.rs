@@ -110,6 +110,6 @@ fn ticks(elapsed: u64) -> Vec<(f64, String)> {
         .flat_map(|step| (1..MAX_TICKS).map(move |n| n * step));
     // The last label needs room on its right.
     (times.map(|time| (percent(time, elapsed), duration(time))))
-        .filter(|(place, _)| *place < 95.0)
+        .filter(|(place, _)| *place < 92.0)
         .collect()
 }
