@@ -10,7 +10,7 @@ use howdah_fs::{
 };
 use howdah_security::User;
 use howdah_splits::{Planner, SplitFile};
-use howdah_tests::cluster::{home, site, wait_for};
+use howdah_tests::cluster::{Submitter, Workspace, home, site, wait_for};
 use howdah_tests::{howdah, rng, run};
 use rand::RngExt;
 
@@ -347,7 +347,7 @@ fn the_shell_and_a_local_job_work_on_it() {
 
 #[test]
 fn a_later_job_removes_a_killed_local_jobs_hidden_output_and_not_a_live_ones() {
-    let workspace = howdah_tests::cluster::Workspace::with_input(&["text\n"]);
+    let workspace = Workspace::with_input(&["text\n"]);
     let job = |mapper: &str, output: &str| {
         let mut command = howdah();
         command.args(["streaming", "-Dmapreduce.framework.name=local"]);
@@ -367,7 +367,7 @@ fn a_later_job_removes_a_killed_local_jobs_hidden_output_and_not_a_live_ones() {
     };
     let started = workspace.local("started");
     let mapper = format!("sh -c 'touch {started}; exec sleep 1000'");
-    let stuck = howdah_tests::cluster::Submitter::start(&mut job(&mapper, "out"));
+    let stuck = Submitter::start(&mut job(&mapper, "out"));
     wait_for("the mapper", || std::fs::metadata(&started).ok());
     run(&mut job("cat", "other"));
     assert_eq!(hidden(), 1);

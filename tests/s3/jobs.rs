@@ -44,7 +44,7 @@ impl Place {
 
     /// Runs a job whose output is elsewhere in the bucket.
     fn run_another_job(&self) {
-        let output = uri("elsewhere").child(self.name);
+        let output = uri(&format!("{}-elsewhere/out", self.name));
         bucket(&[]).delete(&output, true).unwrap();
         run(self
             .howdah(&["run", "wordcount"], &[])

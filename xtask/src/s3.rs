@@ -20,6 +20,7 @@ use crate::process::{self, cached};
 const SEAWEEDFS: &str = "seaweedfs=4.18";
 const PORT: u16 = 8333;
 const HTTPS_PORT: u16 = 8443;
+const FILER_PORT: u16 = 8888;
 const CERTIFICATE: &str = "certificate.pem";
 pub(crate) const BUCKET: &str = "howdah";
 const STARTUP_LIMIT: Duration = Duration::from_secs(180);
@@ -135,7 +136,8 @@ impl Server {
         let options = format!(
             "-logtostderr server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.peers=none \
              -master.telemetry=false -volume.max=100 -volume.minFreeSpace=0 \
-             -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.config=users.json \
+             -filer.port={FILER_PORT} -filer.localSocket=filer.sock \
+             -s3 -s3.localSocket=s3.sock -s3.config=users.json \
              -s3.port={PORT} -s3.port.https={HTTPS_PORT} -s3.port.iceberg=0 -s3.domainName=s3.test \
              -s3.cert.file={CERTIFICATE} -s3.key.file=key.pem"
         );
@@ -194,9 +196,13 @@ fn is_ready() -> Result<bool> {
         anyhow::Ok(status.context("cannot run curl")?.success())
     };
     let bucket = format!("http://127.0.0.1:{PORT}/{BUCKET}");
+    // Or else a timer removes empty directories, which could cross with a test's writes.
+    let keep_empty = "--request PUT --header Seaweed-X-Amz-Allow-Empty-Folders:true";
+    let attributes = format!("http://127.0.0.1:{FILER_PORT}/buckets/{BUCKET}?tagging");
     let secure = format!("https://127.0.0.1:{HTTPS_PORT}/{BUCKET}/ready");
     Ok(
         (succeeds("--head", &bucket)? || succeeds("--request PUT", &bucket)?)
+            && succeeds(keep_empty, &attributes)?
             && succeeds("--request PUT --data text", &format!("{bucket}/ready"))?
             && succeeds("--insecure", &secure)?,
     )
