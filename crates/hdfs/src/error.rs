@@ -4,6 +4,15 @@ use std::io::{self, ErrorKind};
 
 use hdfs_native::HdfsError;
 
+const ALL_FAILED: &str = "All DataNodes failed";
+
+pub(crate) fn is_retriable(error: &HdfsError) -> bool {
+    let (HdfsError::RPCError(class, _) | HdfsError::FatalRPCError(class, _)) = error else {
+        return false;
+    };
+    class.ends_with(".RetriableException")
+}
+
 pub(crate) fn from_native(error: HdfsError, user: &str) -> io::Error {
     match error {
         HdfsError::FileNotFound(text) => from_exception("FileNotFoundException", &text, user),
@@ -11,6 +20,20 @@ pub(crate) fn from_native(error: HdfsError, user: &str) -> io::Error {
         HdfsError::PermissionDenied(text) => from_exception("AccessControlException", &text, user),
         HdfsError::RPCError(class, text) | HdfsError::FatalRPCError(class, text) => {
             from_exception(&class, &text, user)
+        }
+        HdfsError::GSSAPIError(_, _, text) => io::Error::new(
+            ErrorKind::PermissionDenied,
+            format!("Kerberos failed for {user}: {text}; if the ticket has expired, run kinit"),
+        ),
+        HdfsError::SASLError(text) => io::Error::new(
+            ErrorKind::PermissionDenied,
+            format!(
+                "cannot authenticate: {text}; see hadoop.security.authentication and hadoop.rpc.protection"
+            ),
+        ),
+        // What follows is a dump of each DataNode's whole report.
+        HdfsError::DataTransferError(text) if text.starts_with(ALL_FAILED) => {
+            io::Error::other(ALL_FAILED)
         }
         // Not the socket's own kind, which a caller could take for a missing file or the end of one.
         other => io::Error::other(other),
@@ -45,7 +68,11 @@ fn from_exception(class: &str, text: &str, user: &str) -> io::Error {
             );
             return io::Error::new(ErrorKind::PermissionDenied, advice);
         }
-        "NotReplicatedYetException" => ErrorKind::ResourceBusy,
+        "SecretManager$InvalidToken" => {
+            let advice = format!("the token of {user} is refused: {message}; get a new one");
+            return io::Error::new(ErrorKind::PermissionDenied, advice);
+        }
+        "NotReplicatedYetException" | "RetriableException" => ErrorKind::ResourceBusy,
         "PathIsNotEmptyDirectoryException" => ErrorKind::DirectoryNotEmpty,
         "NSQuotaExceededException" | "DSQuotaExceededException" => ErrorKind::QuotaExceeded,
         "InvalidPathException" => {

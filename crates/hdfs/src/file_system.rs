@@ -2,7 +2,6 @@ use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use hdfs_native::WriteOptions;
 use howdah_conf::Configuration;
 use howdah_fs::{
     BlockLocation, CreateOptions, Error, Existing, FileKind, FileStatus, FileSystem, FileSystemExt,
@@ -81,20 +80,19 @@ impl HdfsFileSystem {
 
     /// HDFS would give `permission` to any missing parents too, and apply the umask to it.
     fn create_dir_exactly(&self, name: &str, permission: Permission) -> io::Result<()> {
-        let Session { client, .. } = &*self.session;
         let create = || {
             self.session
-                .run(client.mkdirs(name, permission.mode(), false))
+                .call(|hdfs| hdfs.mkdirs(name, permission.mode(), false))
         };
         match (create(), name.rsplit_once('/')) {
             (Err(error), Some((parent, _))) if error.kind() == ErrorKind::NotFound => {
-                self.session.run(client.mkdirs(parent, 0o777, true))?;
+                self.session.call(|hdfs| hdfs.mkdirs(parent, 0o777, true))?;
                 create()?;
             }
             (created, _) => created?,
         }
         self.session
-            .run(client.set_permission(name, permission.mode()))
+            .call(|hdfs| hdfs.set_permission(name, permission.mode()))
     }
 }
 
@@ -114,7 +112,7 @@ impl FileSystem for HdfsFileSystem {
     fn status(&self, path: &Path) -> Result<FileStatus> {
         let status = self.attempt("find", path, |_, name| {
             self.session
-                .run(self.session.client.get_file_info(name))
+                .call(|hdfs| hdfs.get_file_info(name))
                 .map_err(missing_if_below_file)
         })?;
         Ok(self.describe(status))
@@ -123,7 +121,7 @@ impl FileSystem for HdfsFileSystem {
     fn list(&self, path: &Path) -> Result<Vec<FileStatus>> {
         let mut entries = self.attempt("list", path, |_, name| {
             self.session
-                .run(self.session.client.list_status(name, false))
+                .call(|hdfs| hdfs.list_status(name, false))
                 .map_err(missing_if_below_file)
         })?;
         // The NameNode compares signed bytes, so it puts names that are not ASCII first.
@@ -143,44 +141,17 @@ impl FileSystem for HdfsFileSystem {
     }
 
     fn open(&self, path: &Path) -> Result<Arc<dyn InputFile>> {
-        self.attempt("open", path, |path, name| {
-            let blocks = self.session.ask(|name_node| name_node.blocks(name, 0, 1))?;
-            // `hdfs-native` would leave that block out, and so cut the file short.
-            if blocks.is_open && !blocks.is_last_block_complete {
-                let reason = "it is still open for writing; wait for its writer or, if that has died, run `hdfs debug recoverLease`";
-                return Err(io::Error::new(ErrorKind::ResourceBusy, reason));
-            }
-            let reader = self.session.run(self.session.client.read(name))?;
-            Ok(Arc::new(HdfsInput::new(
-                Arc::clone(&self.session),
-                path.clone(),
-                reader,
-            )) as _)
-        })
+        let file = self.attempt("open", path, |path, _| {
+            HdfsInput::open(Arc::clone(&self.session), path.clone())
+        })?;
+        Ok(Arc::new(file))
     }
 
     fn create_with(&self, path: &Path, options: &CreateOptions) -> Result<Box<dyn OutputFile>> {
-        let write_options = WriteOptions {
-            block_size: options.block_size,
-            replication: options.replication.map(u32::from),
-            permission: options.permission.map_or(0o666, Permission::mode),
-            overwrite: options.existing == Existing::Replace,
-            create_parent: true,
-        };
-        self.attempt("create", path, |path, name| {
-            let writer = self
-                .session
-                .run(self.session.client.create(name, write_options))?;
-            if let Some(permission) = options.permission {
-                self.session
-                    .run(self.session.client.set_permission(name, permission.mode()))?;
-            }
-            Ok(Box::new(HdfsOutput::new(
-                Arc::clone(&self.session),
-                path.clone(),
-                writer,
-            )) as _)
-        })
+        let file = self.attempt("create", path, |path, _| {
+            HdfsOutput::create(Arc::clone(&self.session), path.clone(), options)
+        })?;
+        Ok(Box::new(file))
     }
 
     fn create_dir(&self, path: &Path, permission: Option<Permission>) -> Result<()> {
@@ -189,9 +160,7 @@ impl FileSystem for HdfsFileSystem {
         self.attempt("create the directory", path, |_, name| match permission {
             _ if exists => Err(io::Error::new(ErrorKind::AlreadyExists, "File exists")),
             Some(permission) => self.create_dir_exactly(name, permission),
-            None => self
-                .session
-                .run(self.session.client.mkdirs(name, 0o777, true)),
+            None => self.session.call(|hdfs| hdfs.mkdirs(name, 0o777, true)),
         })
     }
 
@@ -202,11 +171,8 @@ impl FileSystem for HdfsFileSystem {
             return self.status(&from).map(drop);
         }
         let rename = || {
-            self.session.run(
-                self.session
-                    .client
-                    .rename(name_of(&from)?, name_of(&to)?, replace),
-            )
+            let (from, to) = (name_of(&from)?, name_of(&to)?);
+            self.session.call(|hdfs| hdfs.rename(from, to, replace))
         };
         rename().map_err(|error| {
             // HDFS objects to a file and a directory being paired before it objects to the name being taken.
@@ -236,10 +202,7 @@ impl FileSystem for HdfsFileSystem {
                     "it is the root directory",
                 ));
             }
-            match self
-                .session
-                .run(self.session.client.delete(name, recursive))
-            {
+            match self.session.call(|hdfs| hdfs.delete(name, recursive)) {
                 Err(error) if error.kind() == ErrorKind::NotADirectory => Ok(false),
                 deleted => deleted,
             }
@@ -249,14 +212,13 @@ impl FileSystem for HdfsFileSystem {
     fn set_permission(&self, path: &Path, permission: Permission) -> Result<()> {
         self.attempt("set the permission of", path, |_, name| {
             self.session
-                .run(self.session.client.set_permission(name, permission.mode()))
+                .call(|hdfs| hdfs.set_permission(name, permission.mode()))
         })
     }
 
     fn set_owner(&self, path: &Path, owner: Option<&str>, group: Option<&str>) -> Result<()> {
         self.attempt("set the owner of", path, |_, name| {
-            self.session
-                .run(self.session.client.set_owner(name, owner, group))
+            self.session.call(|hdfs| hdfs.set_owner(name, owner, group))
         })
     }
 
@@ -274,11 +236,8 @@ impl FileSystem for HdfsFileSystem {
             })
         };
         self.attempt("set the times of", path, |_, name| {
-            self.session.run(self.session.client.set_times(
-                name,
-                millis(modified),
-                millis(accessed),
-            ))
+            self.session
+                .call(|hdfs| hdfs.set_times(name, millis(modified), millis(accessed)))
         })
     }
 
@@ -314,15 +273,14 @@ impl FileSystem for HdfsFileSystem {
         };
         let token = self.attempt("get a token for", &self.root, |_, _| {
             self.session
-                .ask(|name_node| name_node.0.delegation_token(renewer))
+                .ask(|name_node| name_node.rpc.delegation_token(renewer))
         })?;
         Ok(token.map(|token| token.with_service(service)))
     }
 
     fn quotas(&self, path: &Path) -> Result<(Option<u64>, Option<u64>)> {
         let summary = self.attempt("ask the quotas of", path, |_, name| {
-            self.session
-                .run(self.session.client.get_content_summary(name))
+            self.session.call(|hdfs| hdfs.get_content_summary(name))
         })?;
         let if_set = |quota| (quota != UNSET).then_some(quota);
         Ok((if_set(summary.quota), if_set(summary.space_quota)))

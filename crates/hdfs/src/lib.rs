@@ -24,17 +24,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! On a secure cluster it uses the user's Kerberos ticket, or else a delegation token.
+//! On a secure cluster it uses the user's Kerberos ticket, or else a delegation token. A server that
+//! offers less protection than the settings ask for is refused.
 //!
 //! Encryption zones are not supported, and are refused with an error. So is reading a file whose last
 //! block is still being written.
 
+mod blocks;
 mod error;
 mod file_system;
 mod input;
 mod name_node;
 mod name_service;
 mod output;
+mod protection;
 mod session;
 mod tokens;
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use howdah_conf::Configuration;
-use howdah_fs::{BlockLocation, Replica};
 use howdah_rpc::{Client, Result};
 use howdah_security::User;
 use prost::Message;
 
+use crate::blocks::LocatedBlocks;
 use crate::name_service::NameService;
 use crate::tokens;
 
@@ -16,7 +16,9 @@ const PROTOCOL: &str = "org.apache.hadoop.hdfs.protocol.ClientProtocol";
 const FAILOVER_PATIENCE: Duration = Duration::from_secs(150);
 
 #[derive(Debug)]
-pub(crate) struct NameNode(pub(crate) Client);
+pub(crate) struct NameNode {
+    pub rpc: Client,
+}
 
 impl NameNode {
     pub(crate) fn new(service: &NameService, conf: &Configuration, user: &User) -> Result<Self> {
@@ -29,12 +31,17 @@ impl NameNode {
         let token = user
             .credentials()
             .select_token(tokens::TOKEN_KIND, &token_service);
-        Ok(Self(
-            Client::new(conf, user, PROTOCOL, service.addresses.iter().cloned())?
-                .with_server_principal("dfs.namenode.kerberos.principal")
-                .with_token(token.cloned())
-                .with_patience(patience),
-        ))
+        let rpc = Client::new(conf, user, PROTOCOL, service.addresses.iter().cloned())?
+            .with_server_principal("dfs.namenode.kerberos.principal")
+            .with_token(token.cloned())
+            .with_patience(patience);
+        Ok(Self { rpc })
+    }
+
+    /// Whether it hands out the keys of `dfs.encrypt.data.transfer`.
+    pub(crate) fn has_encryption_keys(&self) -> Result<bool> {
+        let reply: KeyReply = self.rpc.call("getDataEncryptionKey", &())?;
+        Ok(reply.key.is_some())
     }
 
     /// The blocks that hold `length` bytes from `offset`.
@@ -45,7 +52,7 @@ impl NameNode {
             length,
         };
         Ok(self
-            .0
+            .rpc
             .call::<BlocksReply>("getBlockLocations", &request)?
             .locations
             .unwrap_or_default())
@@ -54,7 +61,7 @@ impl NameNode {
     /// `None` if the NameNode leaves it to its clients.
     pub(crate) fn trash_interval(&self) -> Result<Option<Duration>> {
         let minutes = self
-            .0
+            .rpc
             .call::<DefaultsReply>("getServerDefaults", &())?
             .defaults
             .unwrap_or_default()
@@ -65,25 +72,10 @@ impl NameNode {
     /// The root of the encryption zone that holds `path`.
     pub(crate) fn encryption_zone(&self, path: &str) -> Result<Option<String>> {
         Ok(self
-            .0
+            .rpc
             .call::<ZoneReply>("getEZForPath", &PathRequest { src: path.into() })?
             .zone
             .map(|zone| zone.path))
-    }
-}
-
-impl LocatedBlocks {
-    pub(crate) fn into_locations(self) -> Vec<BlockLocation> {
-        let replica = |node: DataNode| Replica {
-            host: node.id.unwrap_or_default().host_name,
-            rack: node.rack.unwrap_or_else(|| Replica::DEFAULT_RACK.into()),
-        };
-        let location = |block: LocatedBlock| BlockLocation {
-            offset: block.offset,
-            len: block.block.unwrap_or_default().len,
-            replicas: block.nodes.into_iter().map(replica).collect(),
-        };
-        self.blocks.into_iter().map(location).collect()
     }
 }
 
@@ -110,45 +102,10 @@ struct BlocksReply {
 }
 
 #[derive(Message)]
-pub(crate) struct LocatedBlocks {
-    #[prost(uint64, tag = "1")]
-    pub(crate) file_len: u64,
-    #[prost(message, repeated, tag = "2")]
-    blocks: Vec<LocatedBlock>,
-    #[prost(bool, tag = "3")]
-    pub(crate) is_open: bool,
-    #[prost(bool, tag = "5")]
-    pub(crate) is_last_block_complete: bool,
-}
-
-#[derive(Message)]
-struct LocatedBlock {
+struct KeyReply {
+    /// Only whether there is one is of use.
     #[prost(message, optional, tag = "1")]
-    block: Option<Block>,
-    #[prost(uint64, tag = "2")]
-    offset: u64,
-    #[prost(message, repeated, tag = "3")]
-    nodes: Vec<DataNode>,
-}
-
-#[derive(Message)]
-struct Block {
-    #[prost(uint64, tag = "4")]
-    len: u64,
-}
-
-#[derive(Message)]
-struct DataNode {
-    #[prost(message, optional, tag = "1")]
-    id: Option<DataNodeId>,
-    #[prost(string, optional, tag = "8")]
-    rack: Option<String>,
-}
-
-#[derive(Message)]
-struct DataNodeId {
-    #[prost(string, tag = "2")]
-    host_name: String,
+    key: Option<()>,
 }
 
 #[derive(Message)]

@@ -59,7 +59,7 @@ fn ask_issuer<T>(
     let authority = token.service().trim_start_matches(LOGICAL_PREFIX);
     let root = Path::new(format!("hdfs://{authority}/"))?;
     NameNode::new(&NameService::resolve(&root, conf)?, conf, user)
-        .and_then(|name_node| call(&name_node.0, token))
+        .and_then(|name_node| call(&name_node.rpc, token))
         .map_err(|error| Error::io(action, &root, from_rpc(error, user.name())))
 }
 

@@ -6,9 +6,10 @@ use howdah_conf::Configuration;
 use howdah_security::{Token, User};
 use prost::Message;
 
-use crate::connection::{Call, Connection};
+use crate::connection::Connection;
 use crate::proto::{Kind, MethodHeader};
 use crate::settings::Settings;
+use crate::socket::Call;
 use crate::{Error, Result};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);

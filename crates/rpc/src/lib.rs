@@ -31,8 +31,11 @@ mod error;
 mod proto;
 mod sasl;
 mod settings;
+mod socket;
 mod tokens;
 
 pub use client::Client;
 pub use error::{Error, Result};
+pub use sasl::Protection;
+pub use socket::connect;
 pub use tokens::{TokenMessage, token_service};

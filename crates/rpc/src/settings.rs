@@ -4,7 +4,7 @@ use howdah_conf::Configuration;
 use howdah_security::{Kerberos, Token, User};
 
 use crate::Result;
-use crate::sasl::{Protection, Reason};
+use crate::sasl::{Protection, RPC_PROTECTION, Reason};
 
 const FALLBACK: &str = "ipc.client.fallback-to-simple-auth-allowed";
 
@@ -19,7 +19,7 @@ pub(crate) struct Settings {
     /// The setting that names the server's Kerberos principal.
     pub server_key: Option<String>,
     pub protection: Vec<Protection>,
-    pub connect_timeout: Duration,
+    pub connect_timeout: Option<Duration>,
     pub reply_timeout: Option<Duration>,
     pub max_reply_len: u64,
 }
@@ -41,6 +41,10 @@ impl Settings {
             let value = u64::try_from(conf.get_i64(key, default)?).ok();
             Ok(value.filter(|&value| value > 0))
         };
+        let mut protection = Protection::listed(conf, RPC_PROTECTION)?;
+        if protection.is_empty() {
+            protection.push(Protection::Authentication);
+        }
         Ok(Settings {
             conf: conf.clone(),
             protocol: protocol.to_owned(),
@@ -48,9 +52,9 @@ impl Settings {
             user: user.clone(),
             token: None,
             server_key: None,
-            protection: Protection::acceptable(conf)?,
+            protection,
             connect_timeout: positive("ipc.client.connect.timeout", 20_000)?
-                .map_or(Duration::MAX, Duration::from_millis),
+                .map(Duration::from_millis),
             reply_timeout: positive("ipc.client.rpc-timeout.ms", 120_000)?
                 .map(Duration::from_millis),
             max_reply_len: positive("ipc.maximum.response.length", 128 << 20)?.unwrap_or(u64::MAX),
@@ -78,10 +82,10 @@ impl Settings {
             return Err(format!("it does not use Kerberos, and {FALLBACK} is false").into());
         }
         if !self.protection.contains(&Protection::Authentication) {
-            return Err(
-                "hadoop.rpc.protection asks for signed or encrypted calls, which need Kerberos"
-                    .into(),
-            );
+            return Err(format!(
+                "{RPC_PROTECTION} asks for signed or encrypted calls, which need Kerberos"
+            )
+            .into());
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ mod protection;
 
 use std::net::IpAddr;
 
-pub(crate) use protection::Protection;
+pub use protection::Protection;
+pub(crate) use protection::RPC_PROTECTION;
 
 use crate::proto::{Sasl, SaslOffer, SaslState};
 use crate::settings::{Proof, Settings};
@@ -31,8 +32,9 @@ pub(crate) trait Mechanism: Send {
 }
 
 pub(crate) enum Outcome {
-    /// The server asks for no proof, and trusts the name it is given.
-    Trusted,
+    /// The server asks for no proof, and trusts the name it is given. If it offered a choice, it
+    /// awaits this message, to which it does not reply.
+    Trusted(Option<Sasl>),
     /// Both sides have proved themselves. With a mechanism, all that follows goes through it.
     Proved(Option<Box<dyn Mechanism>>),
 }
@@ -47,7 +49,7 @@ pub(crate) fn authenticate(
     let refuse = |reason| Error::authentication(address, reason);
     let mut reply = exchange(message(SaslState::Negotiate, None))?;
     if reply.state == SaslState::Success as i32 {
-        return Ok(Outcome::Trusted);
+        return Ok(Outcome::Trusted(None));
     }
     let wanted = match proof {
         Proof::Token(_) => ("TOKEN", "DIGEST-MD5"),
@@ -58,7 +60,14 @@ pub(crate) fn authenticate(
         .find(|offer| (&*offer.method, &*offer.mechanism) == wanted)
         .cloned()
     else {
-        return Err(refuse(no_common_mechanism(&reply.offers, wanted)));
+        // A server without Kerberos lists this beside tokens, if it issues any.
+        return match reply.offers.iter().find(|offer| offer.method == "SIMPLE") {
+            Some(simple) => Ok(Outcome::Trusted(Some(Sasl {
+                offers: vec![simple.clone()],
+                ..message(SaslState::Initiate, None)
+            }))),
+            None => Err(refuse(no_common_mechanism(&reply.offers, wanted))),
+        };
     };
     let levels = &settings.protection;
     let mut mechanism: Box<dyn Mechanism> = match proof {

@@ -1,39 +1,35 @@
-//! The levels of `hadoop.rpc.protection`.
+//! The levels to which SASL can protect a connection.
+
+use std::fmt;
 
 use howdah_conf::Configuration;
 
 use super::Reason;
 
-const KEY: &str = "hadoop.rpc.protection";
+pub(crate) const RPC_PROTECTION: &str = "hadoop.rpc.protection";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Protection {
-    /// Calls travel as they are, once both sides have proved themselves.
+/// A level of a setting such as `hadoop.rpc.protection`. A greater one protects more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Protection {
+    /// Bytes travel as they are, once both sides have proved themselves.
     Authentication,
-    /// Calls are signed.
+    /// They are signed.
     Integrity,
-    /// Calls are signed and encrypted.
+    /// They are signed and encrypted.
     Privacy,
 }
 
-const NAMES: [(Protection, &str); 3] = [
-    (Protection::Authentication, "authentication"),
-    (Protection::Integrity, "integrity"),
-    (Protection::Privacy, "privacy"),
-];
-
 impl Protection {
-    /// The levels that `conf` accepts, most wanted first.
-    pub(crate) fn acceptable(conf: &Configuration) -> howdah_conf::Result<Vec<Self>> {
-        let named = |text: &str| {
-            let found = NAMES
-                .iter()
-                .find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
-            Some(found?.0)
+    const ALL: [Self; 3] = [Self::Authentication, Self::Integrity, Self::Privacy];
+
+    /// The levels that the setting `key` lists, most wanted first; none if it is unset or blank.
+    pub fn listed(conf: &Configuration, key: &str) -> howdah_conf::Result<Vec<Self>> {
+        let named = |name: &String| {
+            let mut levels = Self::ALL.into_iter();
+            let level = levels.find(|level| level.name().eq_ignore_ascii_case(name));
+            level.ok_or_else(|| conf.invalid(key, "a list of authentication, integrity or privacy"))
         };
-        let expected = "a list of authentication, integrity or privacy";
-        let levels = conf.get_with(KEY, expected, |list| list.split(',').map(named).collect())?;
-        Ok(levels.unwrap_or(vec![Self::Authentication]))
+        conf.get_unique_strings(key)?.iter().map(named).collect()
     }
 
     /// The first of `acceptable` that the server offers.
@@ -43,13 +39,23 @@ impl Protection {
     ) -> Result<Self, Reason> {
         let chosen = acceptable.iter().copied().find(|&level| is_offered(level));
         chosen.ok_or_else(|| {
-            let offered = NAMES.iter().filter(|(level, _)| is_offered(*level));
-            let offered: Vec<_> = offered.map(|(_, name)| *name).collect();
-            format!(
-                "it offers only {}, which {KEY} does not list",
-                offered.join(", ")
-            )
-            .into()
+            let offered = Self::ALL.into_iter().filter(|&level| is_offered(level));
+            let offered = offered.map(Self::name).collect::<Vec<_>>().join(", ");
+            format!("it offers only {offered}, which {RPC_PROTECTION} does not list").into()
         })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Authentication => "authentication",
+            Self::Integrity => "integrity",
+            Self::Privacy => "privacy",
+        }
+    }
+}
+
+impl fmt::Display for Protection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -1,30 +1,30 @@
-//! Logging in with Kerberos, and proving that login to a server.
+//! Logging in with Kerberos.
 
 mod library;
+mod renewal;
+mod session;
 
 use std::fmt;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::sync::mpsc::Sender;
 
 use howdah_conf::Configuration;
 use ring::rand::SystemRandom;
 
-use self::library::{Context, Library, Ticket};
+use self::library::{Library, Ticket};
+use self::renewal::Validity;
+pub use self::session::KerberosSession;
 use crate::{Error, Result};
 
-/// The share of a ticket's remaining life after which it is renewed, as in Hadoop.
-const RENEWAL_POINT: f64 = 0.8;
-
-/// A principal's login, which is kept fresh for as long as this value lives.
+/// A principal's login, which a thread keeps fresh for as long as this value lives.
 ///
-/// A ticket from a keytab is replaced when it is next used after half of its life. One in a ticket
-/// cache is renewed at 80%, by `kinit -R` (`hadoop.kerberos.kinit.command`).
+/// At 80% of a ticket's life, one from a keytab is replaced, and one in a ticket cache is renewed
+/// by `kinit -R` (`hadoop.kerberos.kinit.command`).
 pub struct Kerberos {
     source: Source,
-    /// Dropping this ends the thread that renews the ticket.
-    _renewing: Option<Sender<()>>,
+    /// Dropping this ends the thread.
+    _renewing: Sender<()>,
 }
 
 #[derive(Clone)]
@@ -32,7 +32,15 @@ struct Source {
     library: Arc<Library>,
     principal: String,
     cache: String,
-    keytab: Option<String>,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// The cache is our own, in memory, and is filled from this keytab.
+    Keytab(String),
+    /// The cache is the user's, and this command renews its ticket.
+    Kinit(String),
 }
 
 impl Kerberos {
@@ -43,17 +51,18 @@ impl Kerberos {
         std::fs::File::open(keytab.strip_prefix("FILE:").unwrap_or(keytab))
             .map_err(|error| failed(error.to_string()))?;
         let unique = ring::rand::generate(&SystemRandom::new()).map_err(|_| Error::Random)?;
-        let source = Source {
-            principal: library.full_name(principal).map_err(failed)?,
-            cache: format!("MEMORY:howdah-{:x}", u128::from_le_bytes(unique.expose())),
-            keytab: Some(keytab.to_owned()),
+        let cache = format!("MEMORY:howdah-{:x}", u128::from_le_bytes(unique.expose()));
+        let principal = library.full_name(principal).map_err(failed)?;
+        let outcome = library.log_in(&principal, keytab, &cache);
+        // Made first, so that dropping it removes the cache.
+        let login = Self::start(Source {
             library,
-        };
-        source.ticket()?;
-        Ok(Self {
-            source,
-            _renewing: None,
-        })
+            principal,
+            cache,
+            origin: Origin::Keytab(keytab.to_owned()),
+        });
+        outcome.map_err(|reason| keytab_error(login.principal(), keytab, reason))?;
+        Ok(login)
     }
 
     /// Takes the ticket that `kinit` left.
@@ -74,15 +83,18 @@ impl Kerberos {
         let source = Source {
             principal: owner.ok_or_else(|| failed(format!("{user} has no ticket in {cache}")))?,
             cache,
-            keytab: None,
+            origin: Origin::Kinit(conf.get_or("hadoop.kerberos.kinit.command", "kinit")?),
             library,
         };
         source.ticket()?;
-        let kinit = conf.get_or("hadoop.kerberos.kinit.command", "kinit")?;
-        Ok(Self {
-            _renewing: Some(source.clone().keep_renewed(kinit)),
+        Ok(Self::start(source))
+    }
+
+    fn start(source: Source) -> Self {
+        Self {
+            _renewing: renewal::start(source.clone()),
             source,
-        })
+        }
     }
 
     /// The full name, such as `alice@EXAMPLE.COM`.
@@ -95,20 +107,9 @@ impl Kerberos {
         &self.source.cache
     }
 
-    /// The keytab that new tickets come from, if there is one.
-    pub fn keytab(&self) -> Option<&str> {
-        self.source.keytab.as_deref()
-    }
-
     /// Starts a conversation with the principal `server`. Fails if the ticket has expired.
     pub fn session_with(&self, server: &str) -> Result<KerberosSession> {
-        let parties = format!("{} and {server}", self.principal());
-        let context = Context::new(self.source.ticket()?, server);
-        Ok(KerberosSession {
-            context: context.map_err(|reason| session_error(&parties, reason))?,
-            is_established: false,
-            parties,
-        })
+        KerberosSession::new(self.source.ticket()?, self.principal(), server)
     }
 }
 
@@ -124,95 +125,40 @@ impl Source {
             library,
             principal,
             cache,
-            keytab,
+            origin,
         } = self;
-        let reason = match library.ticket(principal, cache, keytab.as_deref()) {
-            Ok(ticket) if !ticket.life.is_zero() => return Ok(ticket),
-            Ok(_) => "it has expired".to_owned(),
-            Err(reason) => reason,
-        };
-        Err(match keytab {
-            Some(keytab) => keytab_error(principal, keytab, reason),
-            None => Error::Kerberos {
-                problem: format!("cannot use the ticket of {principal} in {cache}: {reason}"),
-                remedy: format!("run kinit {principal}"),
-            },
-        })
+        library
+            .ticket(principal, cache)
+            .or_else(|reason| match origin {
+                Origin::Keytab(keytab) => library
+                    .log_in(principal, keytab, cache)
+                    .and_then(|()| library.ticket(principal, cache))
+                    .map_err(|reason| keytab_error(principal, keytab, reason)),
+                Origin::Kinit(_) => Err(Error::Kerberos {
+                    problem: format!("cannot use the ticket of {principal} in {cache}: {reason}"),
+                    remedy: format!("run kinit {principal}"),
+                }),
+            })
     }
 
-    /// A renewal that fails is tried again, ever sooner, until the ticket expires. The next use of
-    /// the ticket then says so.
-    fn keep_renewed(self, kinit: String) -> Sender<()> {
-        let (stop_on_drop, stopped) = mpsc::channel();
-        std::thread::spawn(move || {
-            while let Ok(Ticket { life, .. }) = self.ticket() {
-                let pause = life.mul_f64(RENEWAL_POINT).max(Duration::from_secs(1));
-                if stopped.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
-                    return;
-                }
-                let mut renew = Command::new(&kinit);
-                let _ = renew
+    fn renew(&self, ticket: Validity) {
+        match &self.origin {
+            Origin::Keytab(keytab) => _ = self.library.log_in(&self.principal, keytab, &self.cache),
+            Origin::Kinit(kinit) if ticket.renewable_until > ticket.end => {
+                let mut kinit = Command::new(kinit);
+                _ = kinit
                     .args(["-R", "-c", &self.cache])
                     .stdin(Stdio::null())
                     .output();
             }
-        });
-        stop_on_drop
-    }
-}
-
-/// The client's side of a GSSAPI conversation, in which the server proves itself too.
-pub struct KerberosSession {
-    context: Context,
-    is_established: bool,
-    parties: String,
-}
-
-impl KerberosSession {
-    /// Takes the server's last message, which is empty at first, and gives the next one for it.
-    pub fn step(&mut self, input: &[u8]) -> Result<Vec<u8>> {
-        let (output, is_established) = self.context.step(input).map_err(self.failure())?;
-        self.is_established = is_established;
-        Ok(output)
+            Origin::Kinit(_) => {}
+        }
     }
 
-    /// Whether the server has proved itself, so that messages can be wrapped.
-    pub fn is_established(&self) -> bool {
-        self.is_established
-    }
-
-    /// Signs a message, and encrypts it if `encrypt` is true.
-    pub fn wrap(&mut self, message: &[u8], encrypt: bool) -> Result<Vec<u8>> {
-        let outcome = self.context.wrap(message, encrypt);
-        require_encrypted(outcome, encrypt).map_err(self.failure())
-    }
-
-    /// Checks and opens the server's next message, which must be encrypted if `encrypted` is true.
-    pub fn unwrap(&mut self, wrapped: &[u8], encrypted: bool) -> Result<Vec<u8>> {
-        let outcome = self.context.unwrap(wrapped);
-        require_encrypted(outcome, encrypted).map_err(self.failure())
-    }
-
-    fn failure(&self) -> impl FnOnce(String) -> Error {
-        |reason| session_error(&self.parties, reason)
-    }
-}
-
-impl fmt::Debug for KerberosSession {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("KerberosSession")
-            .field(&self.parties)
-            .finish()
-    }
-}
-
-fn require_encrypted(
-    outcome: Result<(Vec<u8>, bool), String>,
-    required: bool,
-) -> Result<Vec<u8>, String> {
-    match outcome? {
-        (_, false) if required => Err("a message is not encrypted".to_owned()),
-        (bytes, _) => Ok(bytes),
+    fn log_out(&self) {
+        if let Origin::Keytab(_) = self.origin {
+            _ = self.library.destroy(&self.cache);
+        }
     }
 }
 
@@ -229,13 +175,5 @@ fn keytab_error(principal: &str, keytab: &str, reason: String) -> Error {
     Error::Kerberos {
         problem: format!("cannot log in as {principal} from {keytab}: {reason}"),
         remedy: format!("see what it holds with klist -k {keytab}"),
-    }
-}
-
-fn session_error(parties: &str, reason: String) -> Error {
-    Error::Kerberos {
-        problem: format!("Kerberos failed between {parties}: {reason}"),
-        remedy: "check the server's principal in the site files, and this machine's clock"
-            .to_owned(),
     }
 }

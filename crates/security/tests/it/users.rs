@@ -177,6 +177,32 @@ fn the_default_realm_comes_from_krb5_conf() {
 }
 
 #[test]
+fn the_default_realm_may_be_in_an_included_file() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = |name| dir.path().join(name).display().to_string();
+    let realm = |name| format!("[libdefaults]\ndefault_realm = {name}\n");
+    std::fs::create_dir(path("parts")).unwrap();
+    for (name, text) in [
+        (
+            "main",
+            format!("includedir {}\n{}", path("parts"), realm("LATE")),
+        ),
+        ("parts/a.conf.old", realm("STALE")),
+        ("parts/b", format!("include {}\n", path("main"))),
+        ("parts/c.conf", format!("include {}\n", path("site"))),
+        ("site", realm("SITE")),
+    ] {
+        std::fs::write(path(name), text).unwrap();
+    }
+    let mut conf = conf(&[("KRB5_CONFIG", &path("main"))]);
+    conf.set("hadoop.security.auth_to_local", "DEFAULT");
+    assert_eq!(
+        User::named(&conf, "alice@SITE").unwrap().short_name(),
+        "alice"
+    );
+}
+
+#[test]
 fn a_pattern_only_java_can_run_is_named() {
     let mut conf = conf(&[]);
     conf.set("hadoop.security.auth_to_local", "RULE:[1:$1]s/(?<!a)b//");
