@@ -134,7 +134,8 @@ impl YarnClient {
             while let Some(report) = self.report(id)? {
                 match report.state {
                     ApplicationState::Submitted => sleep(POLL_INTERVAL),
-                    ApplicationState::Failed | ApplicationState::Killed => {
+                    // One that has had a master was taken, however soon it ended.
+                    ApplicationState::Failed | ApplicationState::Killed if report.attempts == 0 => {
                         let reason = report.diagnostics;
                         return Err(Error::Rejected { id, reason });
                     }

@@ -13,8 +13,8 @@ use crate::handover::FAKE_JAVA_HOME;
 /// The local file to run as each task, in place of this program.
 pub(super) const KEY: &str = "howdah.yarn.executable";
 
-/// Copies are filed by the week of their last use, so that old ones can be told from those that a
-/// running job still needs. Touching a file instead would make the nodes refuse it.
+/// Copies are filed by the week of their upload and used until the end of the next, so that old ones
+/// can be told from those that a running job needs. Touching a file would make the nodes refuse it.
 const WEEK_SECONDS: u64 = 7 * 24 * 3600;
 const WEEKS_KEPT: u64 = 8;
 
@@ -33,19 +33,22 @@ pub(super) fn ship(
         .as_secs()
         / WEEK_SECONDS;
     let shelves = staging_area.child("howdah-executables");
-    let path = shelves
-        .child(week.to_string())
-        .child(fingerprint(&contents));
-    let status = match store.find(&path)? {
+    let name = fingerprint(&contents);
+    let copy_of = |week: u64| shelves.child(week.to_string()).child(&name);
+    let found = match store.find(&copy_of(week))? {
+        None => store.find(&copy_of(week.saturating_sub(1)))?,
+        found => found,
+    };
+    let status = match found {
         Some(status) => status,
         None => {
             let draft = staging_area.child(job.to_string()).child("executable");
-            let status = upload(conf, store, &contents, &draft, &path)?;
+            let status = upload(conf, store, &contents, &draft, &copy_of(week))?;
             remove_old(store, &shelves, week)?;
             status
         }
     };
-    let entry = CacheEntry::new(path, format!("{FAKE_JAVA_HOME}/bin/java"))?;
+    let entry = CacheEntry::new(status.path.clone(), format!("{FAKE_JAVA_HOME}/bin/java"))?;
     CacheKind::File.record(conf, &[(entry, status)]);
     Ok(())
 }

@@ -20,6 +20,9 @@ const START_FAILURES: [(&str, &str); 5] = [
     ("cannot execute", "the node lacks its dynamic loader"),
 ];
 
+/// The capacity scheduler works out a queue's size only when nodes or the queues' settings change.
+const NO_CAPACITY: &str = "Queue's max capacity (absolute resource) = <memory:0,";
+
 /// Why an attempt failed, from all that the master recorded about it.
 pub(super) fn attempt_failure(diagnostics: &[String]) -> String {
     // The master puts this before what the task itself reported; the rest is about its container.
@@ -69,7 +72,12 @@ pub(super) fn wait_for_master(diagnostics: &str, queue: &str) -> Option<String> 
         .strip_prefix('[')
         .and_then(|text| text.split_once("] "));
     let text = text.map_or(diagnostics, |(_time, text)| text);
-    let reason = text.split("Details :").next().unwrap_or(text).trim();
+    let reason = match text.contains(NO_CAPACITY) {
+        true => {
+            "The scheduler has given the queue no capacity; a new reservation gets its own only after yarn rmadmin -refreshQueues."
+        }
+        false => text.split("Details :").next().unwrap_or(text).trim(),
+    };
     Some(
         format!("queue {queue} has not started the job's application master. {reason}")
             .trim_end()

@@ -13,6 +13,7 @@ mod output;
 mod proto;
 mod status;
 mod tracker;
+mod web_server;
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -364,7 +365,7 @@ impl ClientProtocol for YarnProtocol {
 
     fn archived_conf(&self, id: &JobId) -> Result<Option<Vec<u8>>> {
         let id = job_id(application_id(id)?);
-        logs::archived_conf(&self.context, &id)
+        web_server::archived_conf(&self.context, &id)
     }
 
     fn kill(&self, id: &JobId) -> Result<()> {

@@ -70,16 +70,10 @@ impl Tracker {
         let running = report
             .as_ref()
             .filter(|report| report.state == ApplicationState::Running);
-        match running
-            .and_then(|report| report.master_address.as_ref())
-            .filter(|_| may_ask_master)
-        {
-            Some(address)
-                if self
-                    .master
-                    .as_ref()
-                    .is_none_or(|master| master.address != *address) =>
-            {
+        let address = running.and_then(|report| report.master_address.as_ref());
+        let known = self.master.as_ref().map(|master| &master.address);
+        match address.filter(|_| may_ask_master) {
+            Some(address) if known != Some(address) => {
                 let token = running.and_then(|report| report.master_token.clone());
                 self.master = Some(
                     JobServer::master(&self.context, address, token, self.application)
