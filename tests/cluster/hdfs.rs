@@ -1,40 +1,21 @@
 //! `hdfs://` against a real NameNode and DataNode.
 
 use std::io::{ErrorKind, Read, Write};
-use std::net::TcpListener;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use howdah_conf::Configuration;
-use howdah_fs::{
-    CreateOptions, FileReader, FileSystemExt, FileSystemRegistry, FileSystems, Path, conformance,
-};
+use howdah_fs::{CreateOptions, Existing, FileReader, FileSystemExt, Path, conformance};
 use howdah_security::User;
 use howdah_splits::{Planner, SplitFile};
-use howdah_tests::cluster::{Submitter, Workspace, home, site, wait_for};
+use howdah_tests::cluster::{
+    Submitter, Workspace, assert_holds, cluster_java, connect, connect_as, site, wait_for,
+};
+use howdah_tests::second_hdfs::SecondHdfs;
 use howdah_tests::{howdah, rng, run};
 use rand::RngExt;
 
 const SHELL: &str = "org.apache.hadoop.fs.FsShell";
-
-/// One of the cluster's own Java programs, with the cluster's settings.
-fn java(main_class: &str) -> Command {
-    let home = home().display().to_string();
-    let mut java = Command::new("java");
-    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]);
-    java.arg(format!("{home}/etc/hadoop:{home}/share/hadoop/common/*"));
-    java.arg(main_class);
-    java
-}
-
-fn connect_as(conf: &Configuration, user: User) -> FileSystems {
-    let mut registry = FileSystemRegistry::default();
-    howdah_hdfs::register(&mut registry);
-    FileSystems::new(registry, conf.clone(), user)
-}
-
-fn connect(conf: &Configuration) -> FileSystems {
-    connect_as(conf, User::login(conf).unwrap())
-}
+/// Nothing in the cluster's own network listens here, and the system hands out no port so low.
+const DEAD_ADDRESS: &str = "127.0.0.1:8021";
 
 fn path(text: &str) -> Path {
     Path::new(text).unwrap()
@@ -45,15 +26,6 @@ fn in_blocks_of(bytes: u64) -> CreateOptions {
         block_size: Some(bytes),
         ..CreateOptions::default()
     }
-}
-
-/// A loopback address that nothing listens on.
-fn dead_address() -> String {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string()
 }
 
 #[test]
@@ -72,7 +44,7 @@ fn hadoop_and_howdah_read_each_others_files() {
     hdfs.write_with(&path("exchange/ours"), &bytes, &in_blocks_of(1 << 20))
         .unwrap();
 
-    run(java(SHELL).args([
+    run(cluster_java(SHELL).args([
         "-Ddfs.blocksize=2m",
         "-cp",
         "exchange/ours",
@@ -108,7 +80,8 @@ fn every_closed_file_is_whole() {
         Vec::from_iter(listed.iter().map(|status| hdfs.read(&status.path).unwrap())),
         contents
     );
-    let report = run(java("org.apache.hadoop.hdfs.tools.DFSck").args(["closed", "-openforwrite"]));
+    let report =
+        run(cluster_java("org.apache.hadoop.hdfs.tools.DFSck").args(["closed", "-openforwrite"]));
     let report = String::from_utf8(report).unwrap();
     assert!(
         report.contains("is HEALTHY") && !report.contains("OPENFORWRITE"),
@@ -235,12 +208,12 @@ fn assert_fails_over_from(first: &str, name: &str) {
 
 #[test]
 fn a_name_service_fails_over_from_a_dead_name_node() {
-    assert_fails_over_from(&dead_address(), "after-dead");
+    assert_fails_over_from(DEAD_ADDRESS, "after-dead");
 }
 
 #[test]
 fn a_name_service_fails_over_from_a_standby() {
-    let (scratch, standby) = (tempfile::tempdir().unwrap(), dead_address());
+    let (scratch, standby) = (tempfile::tempdir().unwrap(), "127.0.0.1:8022");
     let dir = scratch.path().display();
     let settings = [
         "-Dfs.defaultFS=hdfs://pair".to_owned(),
@@ -248,13 +221,13 @@ fn a_name_service_fails_over_from_a_standby() {
         "-Ddfs.ha.namenodes.pair=a,b".to_owned(),
         "-Ddfs.ha.namenode.id=a".to_owned(),
         format!("-Ddfs.namenode.rpc-address.pair.a={standby}"),
-        format!("-Ddfs.namenode.rpc-address.pair.b={}", dead_address()),
-        format!("-Ddfs.namenode.http-address.pair.a={}", dead_address()),
-        format!("-Ddfs.namenode.http-address.pair.b={}", dead_address()),
+        format!("-Ddfs.namenode.rpc-address.pair.b={DEAD_ADDRESS}"),
+        "-Ddfs.namenode.http-address.pair.a=127.0.0.1:8023".to_owned(),
+        format!("-Ddfs.namenode.http-address.pair.b={DEAD_ADDRESS}"),
         format!("-Ddfs.namenode.name.dir=file://{dir}/name"),
         format!("-Ddfs.namenode.shared.edits.dir=file://{dir}/edits"),
     ];
-    let name_node = || java("org.apache.hadoop.hdfs.server.namenode.NameNode");
+    let name_node = || cluster_java("org.apache.hadoop.hdfs.server.namenode.NameNode");
     run(name_node().args(&settings).arg("-format"));
     // One of a pair stays a standby until it is told otherwise.
     let mut server = name_node()
@@ -278,14 +251,14 @@ fn a_name_service_fails_over_from_a_standby() {
             .then_some(())
     });
 
-    assert_fails_over_from(&standby, "after-standby");
+    assert_fails_over_from(standby, "after-standby");
     server.kill().unwrap();
     server.wait().unwrap();
 }
 
 #[test]
 fn a_lone_dead_name_node_is_an_error_not_a_missing_file() {
-    let file = path(&format!("hdfs://{}/in", dead_address()));
+    let file = path(&format!("hdfs://{DEAD_ADDRESS}/in"));
     let error = connect(&site())
         .get(&file)
         .unwrap()
@@ -375,4 +348,67 @@ fn a_later_job_removes_a_killed_local_jobs_hidden_output_and_not_a_live_ones() {
     drop(stuck);
     run(&mut job("cat", "out"));
     assert_eq!(hidden(), 0);
+}
+
+#[test]
+fn protection_that_a_cluster_without_kerberos_cannot_give_is_refused() {
+    for (key, value) in [
+        ("dfs.data.transfer.protection", "integrity"),
+        ("dfs.encrypt.data.transfer", "true"),
+        ("hadoop.rpc.protection", "privacy"),
+    ] {
+        let mut conf = site();
+        conf.set(key, value);
+        let outcome = connect(&conf)
+            .default_file_system()
+            .and_then(|hdfs| hdfs.write(&path("weak"), b"secret"));
+        assert_holds(&outcome.unwrap_err().to_string(), &[key]);
+    }
+    let mut conf = site();
+    conf.set("hadoop.security.authentication", "SIMPLE");
+    assert!(
+        !connect(&conf)
+            .default_file_system()
+            .unwrap()
+            .exists(&path("weak"))
+            .unwrap()
+    );
+}
+
+#[test]
+fn an_encrypting_hdfs_is_listed_in_pages_and_read_after_its_data_node_moves() {
+    let encrypt = "dfs.encrypt.data.transfer";
+    let settings = [
+        &format!("{encrypt}=true"),
+        "dfs.block.access.token.enable=true",
+        "dfs.ls.limit=2",
+    ];
+    let mut second = SecondHdfs::start(8120, &settings);
+    let mut conf = site();
+    conf.set(encrypt, true);
+    let hdfs = connect(&conf).get(&second.path("")).unwrap();
+    let files = ["a", "b", "c", "d", "e"].map(|name| second.path(name));
+    for file in &files {
+        hdfs.write(file, file.name()).unwrap();
+    }
+    let listed = hdfs.list(&second.path("")).unwrap();
+    assert_eq!(
+        Vec::from_iter(listed.into_iter().map(|status| status.path)),
+        files
+    );
+
+    let [kept, replaced] = [0, 1].map(|index| hdfs.open(&files[index]).unwrap());
+    hdfs.delete(&files[1], false).unwrap();
+    hdfs.rename(&files[2], &files[1], Existing::Refuse).unwrap();
+    second.restart_data_node();
+    let mut byte = [0];
+    assert_eq!((kept.read_at(0, &mut byte).unwrap(), &byte), (1, b"a"));
+    // The DataNode may serve the old block until it hears of the removal, but never the new one.
+    let error = wait_for("the old block to go", || {
+        let error = replaced.read_at(0, &mut byte).err();
+        assert!(error.is_some() || &byte == b"b");
+        error
+    });
+    assert_eq!(error.kind(), ErrorKind::InvalidData);
+    assert_holds(&error.to_string(), &["replaced"]);
 }

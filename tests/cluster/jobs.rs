@@ -55,6 +55,12 @@ fn word_count_is_reported_by_howdah_and_by_hadoop() {
     assert_holds(&job_command(&["-list", "all"]), &[&job]);
     assert!(!job_command(&["-list"]).contains(&job));
     assert_holds(&job_command(&["-logs", &job]), &["MRAppMaster"]);
+    let attempt = job.replace("job", "attempt") + "_m_000000_0";
+    let logs = job_command(&["-logs", &job, &attempt]);
+    assert!(
+        logs.contains("stderr") && !logs.contains("Can not find"),
+        "{logs}"
+    );
     let page = workspace.local("page.html");
     job_command(&["-report", &job, &page]);
     let shown = [
@@ -267,11 +273,15 @@ fn encrypted_map_output_holds_no_plaintext() {
 }
 
 #[test]
-fn a_job_with_no_maps_and_small_containers_succeeds() {
+fn a_job_with_no_maps_fits_the_smallest_advised_container() {
     let workspace = Workspace::with_input(&[""]);
     run(howdah().args(["fs", "-rm", &workspace.uri("in/0")]));
-    let mut command = stock("sort", &["-Dmapreduce.reduce.memory.mb=256"]);
-    Submitter::start(command.args([workspace.uri("in"), workspace.uri("out")])).succeeds();
+    let mut command = stock("sort", &["-Dmapreduce.reduce.memory.mb=512"]);
+    let ended =
+        Submitter::start(command.args([workspace.uri("in"), workspace.uri("out")])).succeeds();
+    // A node looks only every few seconds, and so would seldom notice for itself.
+    let allowed = 1..(512 << 20) * 21 / 10;
+    assert!(allowed.contains(&ended.counter("Peak Reduce Virtual memory (bytes)")));
     assert_eq!(
         Vec::from_iter(workspace.files("out").into_keys()),
         ["_SUCCESS", "part-r-00000"]

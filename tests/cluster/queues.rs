@@ -1,7 +1,7 @@
 //! The YARN client alone, and where jobs are queued.
 
 use howdah_security::User;
-use howdah_tests::cluster::{assert_holds, job_command, site, wait_for};
+use howdah_tests::cluster::{assert_holds, job_command, order, site, wait_for};
 use howdah_tests::gate::GatedJob;
 use howdah_yarn::{ApplicationState, Submission, YarnClient};
 
@@ -81,8 +81,8 @@ fn a_waiting_job_says_why_and_a_killed_one_leaves_nothing() {
     ]);
     first.container("m_000000_0");
     let mut waiting = second.start(&[batch]);
-    let log = waiting.wait_until_says("Waiting: ");
-    assert_holds(&log, &["batch", "AM resource limit exceeded"]);
+    let log = waiting.wait_until_says("AM resource limit exceeded");
+    assert_holds(&log, &["Waiting: ", "batch"]);
 
     let application = running.job().replace("job", "application").parse().unwrap();
     let report = client_of("alice").report(application).unwrap().unwrap();
@@ -112,4 +112,19 @@ fn a_waiting_job_says_why_and_a_killed_one_leaves_nothing() {
         submitter.fails().says(&["failed with state KILLED"]);
         assert!(!job.workspace.exists("out") && !job.workspace.has_staging(&id));
     }
+}
+
+/// Hadoop's own client waits in a new reservation just the same.
+#[test]
+fn a_job_runs_in_a_reservation_once_the_scheduler_has_sized_it() {
+    let reservation = order("reserve");
+    let job = GatedJob::new(1, 10, &[]);
+    let mut submitter = job.start(&[
+        "mapreduce.job.queuename=root.planned",
+        &format!("mapreduce.job.reservation.id={reservation}"),
+    ]);
+    submitter.wait_until_says("yarn rmadmin -refreshQueues");
+    order("refresh");
+    submitter.succeeds();
+    job.assert_output_is_right();
 }

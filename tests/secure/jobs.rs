@@ -54,7 +54,9 @@ fn a_job_with_reducers_runs_on_tokens_and_only_its_key_fetches_its_map_output() 
         String::from_utf8(run(curl.arg(format!("https://localhost:{port}{target}")))).unwrap()
     };
     assert_eq!([fetch_with(key), fetch_with("another key")], ["200", "401"]);
-    for file in map_outputs(&id) {
+    let files = map_outputs(&id);
+    assert_eq!(files.len(), 2);
+    for file in files {
         assert!(
             !std::fs::read(file)
                 .unwrap()

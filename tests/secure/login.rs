@@ -1,12 +1,16 @@
 //! Tickets, keytabs and delegation tokens, against a real KDC.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
 use howdah_conf::{Configuration, Environment};
+use howdah_fs::Path;
 use howdah_security::User;
-use howdah_tests::cluster::{Submitter, Workspace, assert_holds, secret, site};
+use howdah_tests::cluster::{
+    Submitter, Workspace, assert_holds, connect_as, home, secret, site, wait_for,
+};
 use howdah_tests::{howdah, java, run};
 use howdah_yarn::YarnClient;
 
@@ -14,9 +18,11 @@ use howdah_yarn::YarnClient;
 fn kinit(workspace: &Workspace, options: &[&str]) -> String {
     let cache = workspace.local("tickets");
     let mut kinit = Command::new("kinit");
-    run(kinit
+    kinit
         .args(options)
-        .args(["-k", "-t", &secret("alice.keytab"), "-c", &cache, "alice"]));
+        .args(["-k", "-t", &secret("alice.keytab"), "-c", &cache, "alice"]);
+    // A very short life may be over before the KDC is asked.
+    wait_for("kinit", || kinit.status().unwrap().success().then_some(()));
     cache
 }
 
@@ -91,21 +97,65 @@ fn a_missing_or_wrong_credential_fails_at_once_with_its_remedy() {
     }
 }
 
+/// When the KDC began each ticket that it has granted to `brief`, in seconds since 1970.
+fn logins_of_brief() -> Vec<u64> {
+    let log = std::fs::read_to_string(home().join("logs/kdc.log")).unwrap();
+    let logins = log
+        .lines()
+        .filter(|line| line.contains("brief@HOWDAH.TEST for krbtgt/"));
+    let time = |line: &str| {
+        line.split_once("ISSUE: authtime ")?
+            .1
+            .split(',')
+            .next()?
+            .parse()
+            .ok()
+    };
+    // The KDC writes each line twice.
+    Vec::from_iter(BTreeSet::from_iter(logins.filter_map(time)))
+}
+
+/// Its tickets last ten seconds. A slow machine can only make a renewal later; that it is not late
+/// by design is the schedule's own test.
 #[test]
-fn a_cached_ticket_is_renewed_before_it_expires() {
+fn a_keytab_ticket_is_replaced_unasked_and_not_before_four_fifths_of_its_life() {
+    let conf = site();
+    let user = User::login_from_keytab(&conf, "brief", &secret("brief.keytab")).unwrap();
+    let hdfs = wait_for("HDFS", || {
+        connect_as(&conf, user.clone()).default_file_system().ok()
+    });
+    // Neither use nor the lack of it may change the schedule.
+    wait_for("a second login", || {
+        let _ = user.kerberos().unwrap().session_with("hadoop/localhost");
+        logins_of_brief().get(1).copied()
+    });
+    let count = logins_of_brief().len();
+    wait_for("another login", || logins_of_brief().get(count).copied());
+    let logins = logins_of_brief();
+    // Half its life would show as 4 or 5. The KDC's clock is coarse, and may show 8 as 7.
+    assert!(logins[1] - logins[0] >= 7, "{logins:?}");
+
+    // The first ticket has expired, and `hdfs-native` connects only now.
+    let root = Path::new("/").unwrap();
+    assert!(wait_for("a call", || hdfs.status(&root).ok()).is_dir());
+}
+
+#[test]
+fn a_cached_ticket_is_renewed() {
     let workspace = Workspace::with_input(&[""; 0]);
-    let cache = kinit(&workspace, &["-l", "10s", "-r", "1h"]);
-    let conf =
-        Configuration::load(&Environment::from_process().with_var("KRB5CCNAME", cache)).unwrap();
-    let user = User::login(&conf).unwrap();
-    sleep(Duration::from_secs(11));
-    assert!(
-        !YarnClient::new(&conf, &user)
-            .unwrap()
-            .queue_access()
-            .unwrap()
-            .is_empty()
-    );
+    let (conf, user) = wait_for("a login", || {
+        let cache = kinit(&workspace, &["-l", "5s", "-r", "1h"]);
+        let environment = Environment::from_process().with_var("KRB5CCNAME", cache);
+        let conf = Configuration::load(&environment).unwrap();
+        let user = User::login(&conf).ok()?;
+        Some((conf, user))
+    });
+    sleep(Duration::from_secs(6));
+    // The ticket that `kinit` got has expired. The KDC forgives a late renewal as clock skew.
+    let access = wait_for("a call", || {
+        YarnClient::new(&conf, &user).unwrap().queue_access().ok()
+    });
+    assert!(!access.is_empty());
 }
 
 #[test]

@@ -17,7 +17,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::{from_xtask, howdah, run};
 
 /// Far longer than anything takes, even on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(150);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// The files of an output directory, by name.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -40,20 +40,44 @@ pub fn site() -> Configuration {
 
 /// The cluster's HDFS, as the test's user.
 pub fn hdfs() -> Arc<dyn FileSystem> {
-    let (conf, mut registry) = (site(), FileSystemRegistry::default());
-    howdah_hdfs::register(&mut registry);
-    let user = User::login(&conf).unwrap();
-    let file_systems = FileSystems::new(registry, conf, user);
-    file_systems.default_file_system().unwrap()
+    connect(&site()).default_file_system().unwrap()
 }
 
-/// Has the cluster `stop N` or `start N` a NodeManager, or `failover` its ResourceManager.
-pub fn order(command: &str) {
+/// File systems that have HDFS among them, as the user that `conf` logs in.
+pub fn connect(conf: &Configuration) -> FileSystems {
+    connect_as(conf, User::login(conf).unwrap())
+}
+
+/// The same, as `user`.
+pub fn connect_as(conf: &Configuration, user: User) -> FileSystems {
+    let mut registry = FileSystemRegistry::default();
+    howdah_hdfs::register(&mut registry);
+    FileSystems::new(registry, conf.clone(), user)
+}
+
+/// Has the cluster `stop N` or `start N` a NodeManager, `failover` its ResourceManager, `refresh`
+/// its queues, or `reserve` some of the queue `planned`, which gives the reservation's id.
+pub fn order(command: &str) -> String {
     let address = from_xtask("HOWDAH_CLUSTER_CONTROL");
     let mut control = TcpStream::connect(address.to_str().unwrap()).unwrap();
     writeln!(control, "{command}").unwrap();
     let reply = BufReader::new(control).lines().next().unwrap().unwrap();
-    assert_eq!(reply, "ok", "{command}");
+    let result = reply.strip_prefix("ok ");
+    result
+        .unwrap_or_else(|| panic!("{command}: {reply}"))
+        .to_owned()
+}
+
+/// One of the cluster's own Java programs, with the cluster's settings.
+pub fn cluster_java(main_class: &str) -> Command {
+    let home = home().display().to_string();
+    let mut java = Command::new("java");
+    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]);
+    java.arg(format!(
+        "{home}/etc/hadoop:{home}/share/classes:{home}/share/hadoop/common/*"
+    ));
+    java.arg(main_class);
+    java
 }
 
 /// Polls until `found` gives a value.

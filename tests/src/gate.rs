@@ -36,8 +36,8 @@ impl GatedJob {
         Self { workspace, inputs }
     }
 
-    /// Submits it with `settings`, each `key=value`. Unless they say otherwise there is no
-    /// speculation, and reduces start after all maps, so that none is preempted and renumbered.
+    /// Submits it with `settings`, each `key=value`. Unless they say otherwise reduces start after
+    /// all maps, and none is preempted and so renumbered.
     pub fn start(&self, settings: &[&str]) -> Submitter {
         let workspace = &self.workspace;
         let script = format!("sh {} {}", workspace.local("gate.sh"), workspace.local(""));
@@ -45,8 +45,8 @@ impl GatedJob {
             "mapreduce.job.maps=1",
             "mapreduce.job.reduces=2",
             "mapreduce.job.reduce.slowstart.completedmaps=1",
-            "mapreduce.map.speculative=false",
-            "mapreduce.reduce.speculative=false",
+            "mapreduce.job.reducer.preempt.delay.sec=3600",
+            "mapreduce.job.reducer.unconditional-preempt.delay.sec=-1",
         ];
         let mut command = howdah();
         command.arg("streaming");

@@ -11,6 +11,7 @@ pub mod gate;
 #[cfg(doctest)]
 mod manual;
 pub mod s3;
+pub mod second_hdfs;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -79,12 +79,18 @@ fn fetch(artifacts: &[String], exclusions: &str) -> Result<PathBuf> {
     cached(&format!("jars-{}", fingerprint(&pom)), |dir| {
         eprintln!("Fetching {} from Maven", artifacts.join(", "));
         fs::write(dir.join("pom.xml"), &pom)?;
-        process::run(Command::new("mvn").current_dir(dir).args([
+        let mut maven = Command::new("mvn");
+        // Without the second option, Maven remembers a download that failed and will not repeat it.
+        maven.current_dir(dir).args([
             "--batch-mode",
+            "--update-snapshots",
             "--quiet",
             "dependency:copy-dependencies",
             "-DincludeScope=runtime",
             "-DoutputDirectory=.",
-        ]))
+        ]);
+        // It is some hundreds of downloads, of which any may fail once.
+        let mut attempt = || process::run(&mut maven);
+        attempt().or_else(|_| attempt()).or_else(|_| attempt())
     })
 }

@@ -12,15 +12,17 @@ use super::Home;
 
 /// The cluster lives and dies in its own namespace, so its password need not be a secret.
 const PASSWORD: &str = "only-a-test";
+const PACKAGES: &str = "krb5-kdc, krb5-admin-server and krb5-user";
 /// As in `krb5.conf`.
 const KDC_ADDRESS: &str = "127.0.0.1:8888";
 
 /// Each keytab in `data/secrets`, and its principals.
-const KEYTABS: [(&str, &[&str]); 4] = [
+const KEYTABS: [(&str, &[&str]); 5] = [
     ("hadoop", &["hadoop/localhost", "HTTP/localhost"]),
     ("alice", &["alice"]),
     ("bob", &["bob"]),
     ("robot", &["robot"]),
+    ("brief", &["brief"]),
 ];
 
 /// The variables by which every process, Java or not, finds the KDC.
@@ -68,6 +70,8 @@ pub(super) fn start(home: &Home, user: &str) -> Result<OsString> {
             ))?;
         }
     }
+    // With the flag, the log shows a ticket as issued only to someone who had the key.
+    run("kadmin.local modprinc -maxlife 10s +requires_preauth brief")?;
     let mut kdc = tool("krb5kdc -n").spawn().context("cannot run krb5kdc")?;
 
     let keytool =
@@ -96,5 +100,3 @@ pub(super) fn start(home: &Home, user: &str) -> Result<OsString> {
     ))?;
     Ok(dir.join(format!("{user}.tickets")).into())
 }
-
-const PACKAGES: &str = "krb5-kdc, krb5-admin-server and krb5-user";

@@ -4,20 +4,13 @@ import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
 import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
-import org.apache.hadoop.hdfs.server.datanode.DataNode;
-import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
@@ -30,11 +23,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
  * Hadoop's own daemons in one JVM, configured by the site files on the class path.
  *
  * <p>Arguments: the control port, then the user who gets an HDFS home. Prints "ready" once jobs can
- * run. Each connection to the control port sends one line ("stop N" or "start N" for NodeManager 1
- * or 2, or "failover") and is answered with "ok" or an error.
+ * run. Each connection to the control port sends one line: "stop N" or "start N" for NodeManager 1
+ * or 2, "failover", "reserve" or "refresh". It is answered with an error, or "ok " and any result.
  */
 public final class Servers {
-  private final Map<Integer, NodeManager> nodes = new ConcurrentHashMap<>();
+  private final Map<Integer, NodeManager> nodes = new HashMap<>();
   private ResourceManager resourceManager;
   private int activeId = 1;
 
@@ -58,7 +51,7 @@ public final class Servers {
   }
 
   private void start(String user) throws Exception {
-    // Registers every default resource before two threads race to do so.
+    // Registers every default resource.
     new HdfsConfiguration();
     new YarnConfiguration(new JobConf());
     // Does nothing without Kerberos. A daemon's own login comes too late for parts of its set-up.
@@ -67,43 +60,25 @@ public final class Servers {
         YarnConfiguration.RM_KEYTAB,
         YarnConfiguration.RM_PRINCIPAL,
         "localhost");
-    Future<?> storage =
-        inBackground(
-            () -> {
-              startHdfs(user);
-              JobHistoryServer history = new JobHistoryServer();
-              history.init(new YarnConfiguration(new JobConf()));
-              history.start();
-              return null;
-            });
+    // One at a time, since the daemons share much static state that is not made for races.
+    startHdfs(user);
     startResourceManager();
+    JobHistoryServer history = new JobHistoryServer();
+    history.init(new YarnConfiguration(new JobConf()));
+    history.start();
     startNode(1);
     startNode(2);
-    storage.get();
-  }
-
-  private static Future<?> inBackground(Callable<?> work) {
-    FutureTask<?> task = new FutureTask<>(work);
-    new Thread(task).start();
-    return task;
   }
 
   private static void startHdfs(String user) throws Exception {
-    Configuration conf = new HdfsConfiguration();
-    NameNode.format(conf);
-    NameNode nameNode = NameNode.createNameNode(new String[0], conf);
-    DataNode.createDataNode(new String[0], new HdfsConfiguration());
-    while (nameNode.getNamesystem().getNumLiveDataNodes() == 0 || nameNode.isInSafeMode()) {
-      Thread.sleep(20);
-    }
-    FileSystem hdfs = FileSystem.get(conf);
+    Hdfs hdfs = new Hdfs(new HdfsConfiguration());
     String staging = "/tmp/hadoop-yarn/staging";
-    for (String shared : new String[] {"/tmp", "/tmp/logs", staging, staging + "/history"}) {
-      FileSystem.mkdirs(hdfs, new Path(shared), new FsPermission((short) 01777));
+    for (String shared : new String[] {"/tmp/logs", staging, staging + "/history"}) {
+      hdfs.share(shared);
     }
     Path home = new Path("/user", user);
-    hdfs.mkdirs(home);
-    hdfs.setOwner(home, user, user);
+    hdfs.files.mkdirs(home);
+    hdfs.files.setOwner(home, user, user);
   }
 
   private void startResourceManager() throws Exception {
@@ -133,21 +108,28 @@ public final class Servers {
     String line = new BufferedReader(new InputStreamReader(client.getInputStream())).readLine();
     PrintWriter reply = new PrintWriter(client.getOutputStream(), true);
     try {
-      String[] words = line.split(" ");
-      switch (words[0]) {
-        case "stop" -> nodes.remove(Integer.valueOf(words[1])).stop();
-        case "start" -> startNode(Integer.parseInt(words[1]));
-        case "failover" -> {
-          resourceManager.stop();
-          activeId = 3 - activeId;
-          startResourceManager();
-        }
-        default -> throw new IllegalArgumentException("unknown command " + words[0]);
-      }
-      reply.println("ok");
+      reply.println("ok " + obey(line.split(" ")));
     } catch (Exception failure) {
       failure.printStackTrace();
       reply.println(failure);
     }
+  }
+
+  private String obey(String[] words) throws Exception {
+    switch (words[0]) {
+      case "stop" -> nodes.remove(Integer.valueOf(words[1])).stop();
+      case "start" -> startNode(Integer.parseInt(words[1]));
+      case "failover" -> {
+        resourceManager.stop();
+        activeId = 3 - activeId;
+        startResourceManager();
+      }
+      case "reserve" -> {
+        return Reservations.make(resourceManager).toString();
+      }
+      case "refresh" -> resourceManager.getRMContext().getRMAdminService().refreshQueues();
+      default -> throw new IllegalArgumentException("unknown command " + words[0]);
+    }
+    return "";
   }
 }
