@@ -279,7 +279,7 @@ fn a_job_with_no_maps_fits_the_smallest_advised_container() {
     let mut command = stock("sort", &["-Dmapreduce.reduce.memory.mb=512"]);
     let ended =
         Submitter::start(command.args([workspace.uri("in"), workspace.uri("out")])).succeeds();
-    // A node looks only every few seconds, and so would seldom notice for itself.
+    // What a node that enforces `yarn.nodemanager.vmem-pmem-ratio` allows.
     let allowed = 1..(512 << 20) * 21 / 10;
     assert!(allowed.contains(&ended.counter("Peak Reduce Virtual memory (bytes)")));
     assert_eq!(

@@ -6,7 +6,7 @@
   <!-- On a busy machine, extra attempts would come and go by chance. -->
   <property><name>mapreduce.map.speculative</name><value>false</value></property>
   <property><name>mapreduce.reduce.speculative</name><value>false</value></property>
-  <!-- The nodes check virtual memory, as by default, and a JVM reserves more than a small container allows. -->
+  <!-- A JVM would reserve more virtual memory than a small container is allowed. -->
   <property><name>mapreduce.admin.map.child.java.opts</name><value>-XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m</value></property>
   <property><name>mapreduce.admin.reduce.child.java.opts</name><value>${mapreduce.admin.map.child.java.opts}</value></property>
 </configuration>
