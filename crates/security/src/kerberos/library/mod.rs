@@ -29,6 +29,10 @@ macro_rules! functions {
 
         impl Library {
             pub(super) fn open() -> Result<Arc<Self>> {
+                // A static glibc would load it beside a second C library, and then crash.
+                if cfg!(target_feature = "crt-static") {
+                    return Err(format!("a static executable cannot load {FILE_NAME}"));
+                }
                 let missing = |error| format!("{FILE_NAME} cannot be loaded ({error})");
                 // SAFETY: the library's initialisers ask nothing of the caller.
                 let file = unsafe { libloading::Library::new(FILE_NAME) }.map_err(missing)?;
