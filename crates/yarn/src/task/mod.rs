@@ -76,7 +76,7 @@ impl Container {
         };
         let rpc = howdah_rpc::Client::new(&conf, &user, umbilical::PROTOCOL, [master])?;
         let rpc = rpc.with_token(token.clone()).with_patience(MASTER_PATIENCE);
-        let umbilical = Umbilical::new(rpc, attempt.clone());
+        let mut umbilical = Umbilical::new(rpc, attempt.clone());
         let Some(assignment) = umbilical.assignment(number.parse()?)? else {
             return Ok(());
         };

@@ -9,6 +9,7 @@ use super::counters;
 use super::wire::{Reader, Writer};
 
 /// What the master gives a container to do.
+#[derive(Debug)]
 pub(crate) struct Assignment {
     pub attempt: AttemptId,
     pub work: Work,
@@ -16,6 +17,7 @@ pub(crate) struct Assignment {
     pub spill_key: Vec<u8>,
 }
 
+#[derive(Debug)]
 pub(crate) enum Work {
     Map { split_file: String, offset: u64 },
     Reduce { maps: u32 },

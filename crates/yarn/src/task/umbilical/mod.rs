@@ -3,8 +3,8 @@
 mod counters;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzz;
-mod invocation;
 mod messages;
+mod transport;
 mod wire;
 
 use std::thread::sleep;
@@ -14,8 +14,8 @@ use howdah_job::AttemptId;
 use howdah_rpc::Client;
 use howdah_task::Result;
 
-use invocation::Request;
 pub(super) use messages::{Assignment, MapEvent, MapOutcome, Phase, Status, Work};
+use transport::{Request, Transport};
 use wire::Reader;
 
 pub(super) const PROTOCOL: &str = "org.apache.hadoop.mapred.TaskUmbilicalProtocol";
@@ -23,20 +23,35 @@ pub(super) const PROTOCOL: &str = "org.apache.hadoop.mapred.TaskUmbilicalProtoco
 pub(super) struct Umbilical {
     rpc: Client,
     attempt: AttemptId,
+    transport: Transport,
 }
 
 impl Umbilical {
     pub(super) fn new(rpc: Client, attempt: AttemptId) -> Self {
-        Self { rpc, attempt }
+        Self {
+            rpc,
+            attempt,
+            transport: Transport::Writable,
+        }
     }
 
     /// Waits for this container's task, which is handed out once; `None` if it is not wanted.
-    pub(super) fn assignment(&self, container_number: i64) -> Result<Option<Assignment>> {
+    /// The first call also finds out which transport the master speaks.
+    pub(super) fn assignment(&mut self, container_number: i64) -> Result<Option<Assignment>> {
         let container = messages::container(&self.attempt, container_number);
         let request = Request::GetTask {
             container: &container,
         };
-        let mut reply = self.send(request)?;
+        let mut reply = match self.transport.call(&self.rpc, &self.attempt, request) {
+            Err(first)
+                if matches!(first.downcast_ref(), Some(howdah_rpc::Error::Remote { .. })) =>
+            {
+                self.transport = Transport::Protobuf;
+                self.send(request)
+                    .map_err(|second| format!("{second}; and before that: {first}"))?
+            }
+            reply => reply.map_err(failure_of(request))?,
+        };
         // A native task often asks before the master has heard that its container started.
         let mut pauses = Pauses::new();
         while reply.is_empty() {
@@ -93,19 +108,9 @@ impl Umbilical {
     }
 
     fn send(&self, request: Request) -> Result<Vec<u8>> {
-        let call = invocation::encode(&self.attempt, request);
-        let reply = self.rpc.call_writable(&call).map_err(explain_refusal);
-        let result = reply.and_then(|reply| invocation::decode_result(&reply));
-        result.map_err(failure_of(request))
-    }
-}
-
-/// Hadoop's sources after 3.5.0 move this protocol to protobuf.
-fn explain_refusal(error: howdah_rpc::Error) -> howdah_task::Error {
-    let refusals = ["RpcNoSuchProtocolException", "RpcServerException"];
-    match refusals.iter().any(|class| error.is_remote(class)) {
-        true => format!("{error}; howdah's tasks run on Hadoop 3.3 to 3.5.0").into(),
-        false => error.into(),
+        self.transport
+            .call(&self.rpc, &self.attempt, request)
+            .map_err(failure_of(request))
     }
 }
 

@@ -1,13 +1,22 @@
-//! Calls and results as `WritableRpcEngine` frames them.
+//! The two envelopes in which the same Writables travel: `WritableRpcEngine` up to Hadoop 3.5.0,
+//! and protobuf after it.
 
 use howdah_job::AttemptId;
+use howdah_rpc::Client;
 use howdah_task::Result;
+use prost::Message;
 
 use super::PROTOCOL;
 use super::messages::is_map;
 use super::wire::{Reader, Writer};
 
 const EVENTS_PER_CALL: i32 = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Transport {
+    Writable,
+    Protobuf,
+}
 
 /// A call, with its arguments other than the attempt's id.
 #[derive(Clone, Copy)]
@@ -31,6 +40,21 @@ impl Request<'_> {
             Self::Done => "done",
             Self::MapEvents { .. } => "getMapCompletionEvents",
             Self::FatalError { .. } => "fatalError",
+        }
+    }
+}
+
+impl Transport {
+    /// Gives the result as a bare Writable, which is empty for null and void.
+    pub(super) fn call(
+        self,
+        rpc: &Client,
+        attempt: &AttemptId,
+        request: Request,
+    ) -> Result<Vec<u8>> {
+        match self {
+            Self::Writable => unwrap_object(&rpc.call_writable(&invocation(attempt, request))?),
+            Self::Protobuf => call_protobuf(rpc, attempt, request),
         }
     }
 }
@@ -80,7 +104,7 @@ fn in_mapred(class: &str) -> String {
     format!("org.apache.hadoop.mapred.{class}")
 }
 
-pub(super) fn encode(id: &AttemptId, request: Request) -> Vec<u8> {
+fn invocation(id: &AttemptId, request: Request) -> Vec<u8> {
     const ENGINE_VERSION: i64 = 2;
     const PROTOCOL_VERSION: i64 = 21;
     /// A hash of the protocol's methods, which servers do not check.
@@ -119,8 +143,7 @@ pub(super) fn encode(id: &AttemptId, request: Request) -> Vec<u8> {
     out.i32(arguments.count).raw(&arguments.out.0).finish()
 }
 
-/// Gives the result as a bare Writable, which is empty for null and void.
-pub(super) fn decode_result(reply: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn unwrap_object(reply: &[u8]) -> Result<Vec<u8>> {
     let mut input = Reader(reply);
     let is_null = match input.short_string()? {
         "void" => true,
@@ -131,5 +154,65 @@ pub(super) fn decode_result(reply: &[u8]) -> Result<Vec<u8>> {
         Vec::new()
     } else {
         input.0.to_vec()
+    })
+}
+
+/// The shape of every request but one.
+#[derive(Clone, PartialEq, Message)]
+struct Plain {
+    #[prost(bytes, tag = "1")]
+    subject: Vec<u8>,
+    #[prost(bytes, optional, tag = "2")]
+    detail: Option<Vec<u8>>,
+    #[prost(bool, optional, tag = "3")]
+    fail_fast: Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct Events {
+    #[prost(bytes, tag = "1")]
+    job: Vec<u8>,
+    #[prost(int32, required, tag = "2")]
+    from: i32,
+    #[prost(int32, required, tag = "3")]
+    max: i32,
+    #[prost(bytes, tag = "4")]
+    attempt: Vec<u8>,
+}
+
+/// `Vec<u8>` and `bool` decode any message that has one as its field 1.
+fn call_protobuf(rpc: &Client, id: &AttemptId, request: Request) -> Result<Vec<u8>> {
+    let method = request.method();
+    let attempt = Writer::default().attempt(id).finish();
+    let mut plain = Plain {
+        subject: attempt,
+        detail: None,
+        fail_fast: None,
+    };
+    let tagged = |status| Writer::default().bool(is_map(id)).raw(status).finish();
+    match request {
+        Request::GetTask { container } => plain.subject = container.to_vec(),
+        Request::StatusUpdate { status } => plain.detail = status.map(tagged),
+        Request::CommitPending { status } => plain.detail = Some(tagged(status)),
+        Request::CanCommit | Request::Done => {}
+        Request::FatalError { message } => {
+            (plain.detail, plain.fail_fast) = (Some(message.into()), Some(false))
+        }
+        Request::MapEvents { from } => {
+            let job = Writer::default().job(id.job()).finish();
+            let events = Events {
+                job,
+                from,
+                max: EVENTS_PER_CALL,
+                attempt: plain.subject,
+            };
+            return Ok(rpc.call(method, &events)?);
+        }
+    }
+    Ok(match request {
+        Request::StatusUpdate { .. } | Request::CanCommit => {
+            vec![rpc.call::<bool>(method, &plain)?.into()]
+        }
+        _ => rpc.call(method, &plain)?,
     })
 }
