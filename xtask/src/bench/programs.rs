@@ -123,7 +123,8 @@ impl Program {
         if command.get_current_dir().is_none() {
             command.current_dir(run.scratch);
         }
-        command.env("LC_ALL", "C");
+        // Containers often set the second, with which a script makes a system call for each word.
+        command.env("LC_ALL", "C").env_remove("PYTHONUNBUFFERED");
         Ok(command)
     }
 }

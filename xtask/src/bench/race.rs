@@ -10,6 +10,7 @@ use super::input::Input;
 use super::measure::{self, Sample};
 use super::programs::{Program, Run};
 use super::rows::{Job, Row};
+use super::scripts::Scripts;
 use crate::process;
 
 /// A program that has had this long is not run again.
@@ -98,10 +99,11 @@ impl Race<'_> {
         self.work.join("expected")
     }
 
-    /// Decodes compressed output, and orders grep's lines, whose ties each program leaves in its own order.
+    /// Decodes compressed output. Sorts lines whose order is each program's own: grep's ties, and
+    /// the output of maps, which are numbered by the size of their splits.
     fn make_comparable(&self, output: &Path) -> Result<()> {
         let filter = match self.row.job {
-            Job::Grep => "sort",
+            Job::Grep | Job::Streaming(Scripts { reducer: None, .. }) => "LC_ALL=C sort",
             _ if self.row.output_suffix.is_empty() => return Ok(()),
             _ => "cat",
         };
