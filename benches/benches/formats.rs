@@ -52,7 +52,9 @@ fn readers(criterion: &mut Criterion) {
                      setting: Option<(&str, &str)>,
                      extension: &str,
                      files: &[&[u8]]| {
-        let (dir, mut context) = (tempfile::tempdir().unwrap(), context());
+        // The default name starts with a dot, which would hide the input.
+        let dir = tempfile::TempDir::with_prefix("input-").unwrap();
+        let mut context = context();
         for (index, bytes) in files.iter().enumerate() {
             std::fs::write(dir.path().join(format!("{index}{extension}")), bytes).unwrap();
         }
