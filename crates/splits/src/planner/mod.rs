@@ -8,7 +8,6 @@ mod java_order;
 mod listing;
 
 use std::num::NonZero;
-use std::time::{Duration, Instant};
 
 use howdah_conf::Configuration;
 use howdah_fs::{BlockLocation, FileStatus, FileSystems, Path};
@@ -18,9 +17,6 @@ use crate::{Api, Error, Result, SplitPlan, parallel};
 use files::Files;
 
 const DEFAULT_MAX_SPLITS: i64 = 50_000_000;
-
-/// A store that says where a file is sooner than this has asked no server.
-const QUICK_ANSWER: Duration = Duration::from_micros(20);
 
 type PathTest<'a> = Box<dyn Fn(&Path) -> bool + Sync + 'a>;
 
@@ -146,12 +142,10 @@ impl<'a> Planner<'a> {
                 }
                 Ok(blocks)
             };
-            // Threads pay only for hiding a server's delay. An empty file says nothing about that.
-            let (first, rest, start) = (&run[0], &run[1..], Instant::now());
-            blocks.push(locate(first)?);
-            let is_quick = first.len > 0 && start.elapsed() < QUICK_ANSWER;
-            let threads = if is_quick { 1 } else { self.threads()? };
-            blocks.append(&mut parallel::try_map(rest, threads, locate)?);
+            // Threads pay only for hiding a server's delay.
+            let is_local = run[0].path.to_local().is_some();
+            let threads = if is_local { 1 } else { self.threads()? };
+            blocks.append(&mut parallel::try_map(run, threads, locate)?);
         }
         Ok(blocks)
     }
