@@ -30,8 +30,8 @@ pub fn set_input_paths(
     file_systems: &FileSystems,
     paths: &[Path],
 ) -> Result<()> {
-    conf.set(INPUT_DIR, "");
-    add_input_paths(conf, file_systems, paths)
+    conf.set(INPUT_DIR, extended(String::new(), file_systems, paths)?);
+    Ok(())
 }
 
 /// Adds one input after those the job has.
@@ -49,15 +49,19 @@ pub fn add_input_paths(
     file_systems: &FileSystems,
     paths: &[Path],
 ) -> Result<()> {
-    let mut list = conf.get(INPUT_DIR)?.unwrap_or_default();
+    let list = conf.get(INPUT_DIR)?.unwrap_or_default();
+    conf.set(INPUT_DIR, extended(list, file_systems, paths)?);
+    Ok(())
+}
+
+fn extended(mut list: String, file_systems: &FileSystems, paths: &[Path]) -> Result<String> {
     for path in paths {
         if !list.is_empty() {
             list.push(',');
         }
         list += &entry(file_systems, path)?;
     }
-    conf.set(INPUT_DIR, list);
-    Ok(())
+    Ok(list)
 }
 
 /// The job's inputs, from `mapreduce.input.fileinputformat.inputdir`.
