@@ -95,6 +95,10 @@ impl TaskJob {
     /// Fails if `counters`, of one task or of several, are more than the job may have.
     #[inline]
     pub fn check_counters(&self, counters: &howdah_job::Counters) -> Result {
+        // This runs for every count, and the plain length compares no names.
+        if counters.len() <= self.max_counters {
+            return Ok(());
+        }
         match (counters.limited_len(), self.max_counters) {
             (count, max) if count > max => Err(format!(
                 "the job has {count} counters, and mapreduce.job.counters.max allows {max}"
