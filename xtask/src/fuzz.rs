@@ -8,11 +8,6 @@ use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, cargo};
 
-/// What `cargo fuzz` passes to rustc, less the sanitizers, which need a nightly toolchain.
-const INSTRUMENTATION: &str = "--cfg fuzzing -Cpasses=sancov-module \
-    -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
-    -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-sanitizer-coverage-trace-compares";
-
 /// A slow input or a large allocation is a finding too.
 const LIMITS: [&str; 3] = ["-timeout=10", "-malloc_limit_mb=256", "-max_len=4096"];
 
@@ -60,7 +55,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 fn build() -> Result<PathBuf> {
-    // Naming the target keeps the flags from build scripts and macros.
+    // Naming the target keeps `fuzzing` from build scripts and macros.
     let host = process::output(Command::new("rustc").args(["--print", "host-tuple"]))?;
     let mut build = cargo();
     build.args([
@@ -70,7 +65,9 @@ fn build() -> Result<PathBuf> {
         "--target",
         host.trim(),
     ]);
-    process::run(build.env("RUSTFLAGS", INSTRUMENTATION))?;
+    let instrument = process::root().join("fuzz/instrument");
+    build.env("RUSTC_WORKSPACE_WRAPPER", instrument);
+    process::run(build.env("RUSTFLAGS", "--cfg fuzzing"))?;
     Ok(process::target_dir()?
         .join(host.trim())
         .join("fuzz/howdah-fuzz"))
