@@ -105,6 +105,51 @@ fn a_writer_that_outruns_the_block_reports_loses_nothing() {
     });
 }
 
+/// Two blocks in three are given the lost DataNode, until it has been silent for five seconds.
+#[test]
+fn a_block_that_is_given_a_dead_data_node_is_written_elsewhere() {
+    let mut servers = SecondHdfs::start(
+        8320,
+        &[
+            "dfs.heartbeat.interval=1s",
+            "dfs.namenode.avoid.write.stale.datanode=true",
+            "dfs.namenode.stale.datanode.interval=5000",
+            "dfs.namenode.redundancy.considerLoad=false",
+            "ipc.client.connect.max.retries=0",
+        ],
+    );
+    let options = CreateOptions {
+        replication: Some(2),
+        ..in_blocks_of(1024)
+    };
+    let mut bytes = vec![0_u8; 4000];
+    rng().fill(&mut bytes[..]);
+    // The dead node may come first or second, and show in a write or only in closing.
+    let cases = [(0, 100), (0, 4000), (1500, 4000)].repeat(4);
+    let files = Vec::from_iter((0..cases.len()).map(|case| servers.path(&format!("dead/{case}"))));
+    let hdfs = connect(&site()).get(&files[0]).unwrap();
+    let begin = |(file, &(before, _))| {
+        let mut writer = hdfs.create_with(file, &options).unwrap();
+        writer.write_all(&bytes[..before]).unwrap();
+        writer.flush().map(|()| writer).unwrap()
+    };
+    let writers = Vec::from_iter(files.iter().zip(&cases).map(begin));
+
+    servers.lose_a_data_node();
+    std::thread::scope(|scope| {
+        for (mut writer, &(before, len)) in writers.into_iter().zip(&cases) {
+            let rest = &bytes[before..len];
+            scope.spawn(move || {
+                writer.write_all(rest).unwrap();
+                writer.close().unwrap();
+            });
+        }
+    });
+    for (file, (_, len)) in files.iter().zip(cases) {
+        assert!(hdfs.read(file).unwrap() == bytes[..len], "{file} differs");
+    }
+}
+
 #[test]
 fn a_file_with_an_unfinished_block_is_refused_not_cut_short() {
     let (hdfs, file) = (

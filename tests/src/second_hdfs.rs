@@ -66,7 +66,16 @@ impl SecondHdfs {
 
     /// Restarts the DataNode, which takes whatever port is free.
     pub fn restart_data_node(&mut self) {
-        writeln!(self.servers.stdin.as_mut().unwrap()).unwrap();
+        self.order("restart");
+    }
+
+    /// Starts two more DataNodes and stops one, which the NameNode takes ten minutes to believe.
+    pub fn lose_a_data_node(&mut self) {
+        self.order("lose");
+    }
+
+    fn order(&mut self, order: &str) {
+        writeln!(self.servers.stdin.as_mut().unwrap(), "{order}").unwrap();
         self.wait_until_ready();
     }
 

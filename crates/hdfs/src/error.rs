@@ -13,6 +13,15 @@ pub(crate) fn is_retriable(error: &HdfsError) -> bool {
     class.ends_with(".RetriableException")
 }
 
+/// Whether an error of [`from_native`]'s came of a connection, rather than of a refusal.
+pub(crate) fn is_transfer_failure(error: &io::Error) -> bool {
+    let native = error.get_ref().and_then(|inner| inner.downcast_ref());
+    matches!(
+        native,
+        Some(HdfsError::IOError(_) | HdfsError::DataTransferError(_))
+    )
+}
+
 pub(crate) fn from_native(error: HdfsError, user: &str) -> io::Error {
     match error {
         HdfsError::FileNotFound(text) => from_exception("FileNotFoundException", &text, user),

@@ -30,6 +30,7 @@
 //! Encryption zones are not supported, and are refused with an error. So is reading a file whose last
 //! block is still being written.
 
+mod backlog;
 mod blocks;
 mod error;
 mod file_system;

@@ -58,6 +58,12 @@ impl NameNode {
             .unwrap_or_default())
     }
 
+    /// `None` if there is nothing at `path`.
+    pub(crate) fn inode(&self, path: &str) -> Result<Option<Inode>> {
+        let request = PathRequest { src: path.into() };
+        Ok(self.rpc.call::<InodeReply>("getFileInfo", &request)?.inode)
+    }
+
     /// `None` if the NameNode leaves it to its clients.
     pub(crate) fn trash_interval(&self) -> Result<Option<Duration>> {
         let minutes = self
@@ -99,6 +105,21 @@ struct BlocksRequest {
 struct BlocksReply {
     #[prost(message, optional, tag = "1")]
     locations: Option<LocatedBlocks>,
+}
+
+#[derive(Message)]
+struct InodeReply {
+    #[prost(message, optional, tag = "1")]
+    inode: Option<Inode>,
+}
+
+#[derive(Message, PartialEq)]
+pub(crate) struct Inode {
+    #[prost(uint64, tag = "11")]
+    pub block_size: u64,
+    /// No other file ever has it.
+    #[prost(uint64, tag = "13")]
+    id: u64,
 }
 
 #[derive(Message)]

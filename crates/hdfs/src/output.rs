@@ -1,20 +1,25 @@
 //! Writing a file.
 
 use std::io::{self, ErrorKind, Write};
-use std::num::NonZero;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::{Buf, Bytes, BytesMut};
+use bytes::BytesMut;
 use hdfs_native::WriteOptions;
 use hdfs_native::file::FileWriter;
 use howdah_fs::{CreateOptions, Error, Existing, OutputFile, Path, Permission, Result};
 
+use crate::backlog::Backlog;
+use crate::blocks::LocatedBlock;
+use crate::error::is_transfer_failure;
+use crate::name_node::Inode;
 use crate::session::{Session, name_of};
 
 /// Four of the DataNode's packets.
 const CHUNK_SIZE: usize = 256 << 10;
+/// More than the 200 packets that `hdfs-native` takes before it sees that a DataNode refuses them.
+const BACKLOG: u64 = 14 << 20;
 const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// Well short of the 500 ms after which `hdfs-native` asks the NameNode again itself.
 const CLOSE_POLL_LIMIT: Duration = Duration::from_millis(300);
@@ -26,9 +31,10 @@ pub(crate) struct HdfsOutput {
     /// `None` once a chunk may have been lost, so that the file cannot then be closed as if it were whole.
     writer: Option<FileWriter>,
     chunk: BytesMut,
+    backlog: Backlog,
+    /// How much of the file the writer has.
     sent: u64,
-    /// The size of its blocks, if the DataNodes of each must be checked.
-    checked_block_size: Option<NonZero<u64>>,
+    inode: Inode,
     session: Arc<Session>,
 }
 
@@ -51,13 +57,12 @@ impl HdfsOutput {
             // The umask was applied to it.
             session.call(|hdfs| hdfs.set_permission(name, permission.mode()))?;
         }
-        let block_size = || {
-            let status = session.call(|hdfs| hdfs.get_file_info(name))?;
-            let size = status.blocksize.and_then(NonZero::new);
-            size.ok_or_else(|| io::Error::other("the NameNode gives it no block size"))
-        };
+        let inode = session.ask(|name_node| name_node.inode(name))?;
         Ok(Self {
-            checked_block_size: session.guard.is_some().then(block_size).transpose()?,
+            inode: inode
+                .filter(|inode| inode.block_size > 0)
+                .ok_or_else(replaced)?,
+            backlog: Backlog::default(),
             path,
             writer: Some(writer),
             chunk: BytesMut::new(),
@@ -72,84 +77,106 @@ impl HdfsOutput {
     }
 
     fn send_chunk(&mut self) -> Result<()> {
-        let chunk = self.chunk.split().freeze();
-        self.send_checked(chunk).map_err(|error| {
-            self.writer = None;
-            Error::io("write", &self.path, error)
-        })
+        self.backlog.push(self.chunk.split().freeze(), BACKLOG);
+        self.persist(Self::send_backlog)
+            .map_err(|error| Error::io("write", &self.path, error))
     }
 
-    /// A block's first byte makes the NameNode choose its DataNodes, but waits in a packet that is
-    /// sent only when full. So they can be checked before any of the block leaves this process.
-    fn send_checked(&mut self, mut bytes: Bytes) -> io::Result<()> {
-        while let Some(block_size) = self.checked_block_size.filter(|_| !bytes.is_empty()) {
-            match self.sent % block_size {
-                0 => {
-                    self.send(bytes.split_to(1))?;
-                    self.check_pipeline()?;
-                }
-                filled => {
-                    let count = (block_size.get() - filled).min(bytes.len() as u64);
-                    self.send(bytes.split_to(count as usize))?;
-                }
-            }
-        }
-        self.send(bytes)
-    }
-
-    fn check_pipeline(&self) -> io::Result<()> {
-        let name = name_of(&self.path)?;
-        let blocks = self.session.ask(|name_node| name_node.blocks(name, 0, 1))?;
-        let new = blocks.last_block.filter(|block| !block.nodes.is_empty());
-        match (new, &self.session.guard) {
-            (Some(block), Some(guard)) => guard.check(&block),
-            _ => Err(io::Error::other(
-                "the NameNode does not say where its new block goes",
-            )),
-        }
-    }
-
-    fn send(&mut self, mut bytes: Bytes) -> io::Result<()> {
-        let end = self.sent + bytes.len() as u64;
-        let mut writer = self.take_writer()?;
-        while let Err(error) = self.session.run(writer.write_bytes(bytes.clone())) {
-            if error.kind() != ErrorKind::ResourceBusy {
-                return Err(error);
-            }
+    /// Takes `step`, and again with a new writer after a failure that may pass.
+    fn persist(&mut self, step: impl Fn(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        let started = Instant::now();
+        while let Err(error) = step(self) {
             // Dropping it later would stop the renewal of its successor's lease too.
-            drop(writer);
-            let stored;
-            (writer, stored) = self.reopen()?;
-            if !(self.sent..end).contains(&stored) {
+            self.writer = None;
+            if started.elapsed() > RECOVERY_LIMIT || !self.may_pass(&error) {
                 return Err(error);
             }
-            bytes.advance((stored - self.sent) as usize);
-            self.sent = stored;
+            self.reopen().map_err(|later| {
+                io::Error::new(later.kind(), format!("{error}, and then {later}"))
+            })?;
         }
-        (self.writer, self.sent) = (Some(writer), end);
         Ok(())
     }
 
     /// A NameNode that is behind with the DataNodes' reports refuses a file its next block for a while.
-    /// `hdfs-native` cannot ask twice, having forgotten the block before. So have the NameNode close the
-    /// file, and append to it. Returns the new writer, and the length that the file then has.
-    fn reopen(&self) -> io::Result<(FileWriter, u64)> {
+    /// It also goes on choosing a dead DataNode for ten minutes. `hdfs-native` cannot ask it not to, but
+    /// another try may draw others, if the block has a second DataNode to recover it.
+    fn may_pass(&self, error: &io::Error) -> bool {
+        let has_replicas = || self.last_block().is_ok_and(|block| block.nodes.len() > 1);
+        error.kind() == ErrorKind::ResourceBusy || (is_transfer_failure(error) && has_replicas())
+    }
+
+    fn last_block(&self) -> io::Result<LocatedBlock> {
+        let name = name_of(&self.path)?;
+        let blocks = self.session.ask(|name_node| name_node.blocks(name, 0, 1))?;
+        let last = blocks.last_block.filter(|block| !block.nodes.is_empty());
+        last.ok_or_else(|| io::Error::other("the NameNode does not say where its new block goes"))
+    }
+
+    /// A block's first byte makes the NameNode choose its DataNodes, but waits in a packet that is
+    /// sent only when full. So they can be checked before any of the block leaves this process.
+    fn send_backlog(&mut self) -> io::Result<()> {
+        while let Some(mut bytes) = self.backlog.at(self.sent) {
+            let filled = self.sent % self.inode.block_size;
+            if self.session.guard.is_some() {
+                let room = self.inode.block_size - filled;
+                bytes.truncate(if filled == 0 { 1 } else { room as usize });
+            }
+            let mut writer = self.take_writer()?;
+            self.sent += self.session.run(writer.write_bytes(bytes))? as u64;
+            self.writer = Some(writer);
+            if let Some(guard) = self.session.guard.as_ref().filter(|_| filled == 0) {
+                guard.check(&self.last_block()?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `hdfs-native` cannot ask twice for a block, having forgotten the one before. So have the NameNode
+    /// close the file, and append to what it then holds.
+    fn reopen(&mut self) -> io::Result<()> {
+        let stored = self.recover()?;
+        // Only a new block's DataNodes are checked.
+        let is_checked = self.session.guard.is_none() || stored % self.inode.block_size == 0;
+        if !self.backlog.reaches(stored) || !is_checked {
+            let reason = format!("writing cannot go on from the {stored} bytes that were stored");
+            return Err(io::Error::other(reason));
+        }
+        let name = name_of(&self.path)?;
+        let writer = self.session.call(|hdfs| hdfs.append(name))?;
+        self.check_is_own()?;
+        (self.writer, self.sent) = (Some(writer), stored);
+        Ok(())
+    }
+
+    /// Gives the file's length once the NameNode has closed it.
+    fn recover(&self) -> io::Result<u64> {
         let (session, name) = (&self.session, name_of(&self.path)?);
         let started = Instant::now();
         let mut is_recovering = false;
         while started.elapsed() < RECOVERY_LIMIT {
+            self.check_is_own()?;
             // This is refused too until the reports are in. Asking again once it is not would start it over.
             is_recovering = is_recovering || session.call(|hdfs| hdfs.recover_lease(name)).is_ok();
             let blocks = session.ask(|name_node| name_node.blocks(name, self.sent, 1))?;
             if !blocks.is_open {
-                return Ok((session.call(|hdfs| hdfs.append(name))?, blocks.file_len));
+                return Ok(blocks.file_len);
             }
             std::thread::sleep(RECOVERY_POLL_INTERVAL);
         }
         Err(io::Error::new(
             ErrorKind::TimedOut,
-            "no DataNode has reported its blocks to the NameNode",
+            "no DataNode reported its blocks to the NameNode",
         ))
+    }
+
+    /// Recovery goes by name, and must not touch a file that has taken this one's place.
+    fn check_is_own(&self) -> io::Result<()> {
+        let name = name_of(&self.path)?;
+        let now = self.session.ask(|name_node| name_node.inode(name))?;
+        (now.as_ref() == Some(&self.inode))
+            .then_some(())
+            .ok_or_else(replaced)
     }
 
     /// The NameNode refuses to close a file until a DataNode has reported its last block, which often
@@ -191,6 +218,10 @@ impl HdfsOutput {
     }
 }
 
+fn replaced() -> io::Error {
+    io::Error::other("it was removed or replaced while it was being written")
+}
+
 impl Write for HdfsOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.chunk.len() == CHUNK_SIZE {
@@ -211,7 +242,7 @@ impl Write for HdfsOutput {
 impl OutputFile for HdfsOutput {
     fn close(mut self: Box<Self>) -> Result<()> {
         self.send_chunk()?;
-        self.close_writer()
+        self.persist(|file| file.send_backlog().and_then(|()| file.close_writer()))
             .map_err(|error| Error::io("close", &self.path, error))
     }
 }

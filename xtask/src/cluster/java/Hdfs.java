@@ -5,6 +5,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
@@ -16,7 +17,7 @@ import org.apache.hadoop.util.GenericOptionsParser;
  *
  * <p>As a program it is a second HDFS, for tests of settings that the cluster's own does not have.
  * It takes them as -D options. It prints "ready" once files can be written, and again after each
- * line on standard input, at which it restarts the DataNode.
+ * line on standard input, which is "restart" or "lose".
  */
 public final class Hdfs {
   private final Configuration conf;
@@ -32,9 +33,14 @@ public final class Hdfs {
       UserGroupInformation.setConfiguration(options.getConfiguration());
       Hdfs hdfs = new Hdfs(options.getConfiguration());
       BufferedReader orders = new BufferedReader(new InputStreamReader(System.in));
-      for (System.out.println("ready"); orders.readLine() != null; System.out.println("ready")) {
-        hdfs.dataNode.shutdown();
-        hdfs.startDataNode();
+      System.out.println("ready");
+      for (String order; (order = orders.readLine()) != null; System.out.println("ready")) {
+        if (order.equals("lose")) {
+          hdfs.addTwoDataNodesAndLoseOne();
+        } else {
+          hdfs.dataNode.shutdown();
+          hdfs.startDataNode();
+        }
       }
     } catch (Throwable failure) {
       failure.printStackTrace();
@@ -60,6 +66,36 @@ public final class Hdfs {
         || nameNode.isInSafeMode()) {
       Thread.sleep(20);
     }
+  }
+
+  /** Returns when the NameNode has heard from the others since the lost one stopped. */
+  private void addTwoDataNodesAndLoseOne() throws Exception {
+    DataNode kept = addDataNode("kept");
+    DataNode lost = addDataNode("lost");
+    lost.shutdown();
+    for (DataNode alive : new DataNode[] {dataNode, kept}) {
+      while (describe(alive).getLastUpdateMonotonic() <= describe(lost).getLastUpdateMonotonic()) {
+        Thread.sleep(20);
+      }
+    }
+  }
+
+  private DataNode addDataNode(String name) throws Exception {
+    Configuration own = new HdfsConfiguration(conf);
+    own.set("dfs.datanode.data.dir", conf.get("hadoop.tmp.dir") + "/" + name);
+    DataNode node = DataNode.createDataNode(new String[0], own);
+    while (!node.isDatanodeFullyStarted() || describe(node).getRemaining() == 0) {
+      Thread.sleep(20);
+    }
+    return node;
+  }
+
+  private DatanodeInfo describe(DataNode node) {
+    return nameNode
+        .getNamesystem()
+        .getBlockManager()
+        .getDatanodeManager()
+        .getDatanode(node.getDatanodeUuid());
   }
 
   void share(String dir) throws Exception {
