@@ -11,6 +11,8 @@ use howdah_tests::{java, run};
 /// The site file's own keys, hidden.
 const NO_KEYS: [(&str, &str); 2] = [("access.key", ""), ("secret.key", "")];
 
+const READER_AS_JSON: &str = r#"{"AccessKeyId":"reader","SecretAccessKey":"reader-secret","Token":"","Expiration":"2999-01-01T00:00:00Z"}"#;
+
 /// A command that prints `key`, which holds its own name.
 fn cat(key: &str, settings: &[(&str, &str)]) -> Command {
     bucket(&[]).write(&uri(key), key.as_bytes()).unwrap();
@@ -134,14 +136,9 @@ fn a_role_is_assumed_with_the_configured_keys() {
 
 #[test]
 fn a_pod_gets_its_keys_from_its_credentials_service() {
-    let service = Proxy::start(|request, _| {
-        match request.header("authorization") {
-        Some("pod") => Fault::Answer(
-            200,
-            r#"{"AccessKeyId":"reader","SecretAccessKey":"reader-secret","Token":"","Expiration":"2999-01-01T00:00:00Z"}"#.into(),
-        ),
+    let service = Proxy::start(|request, _| match request.header("authorization") {
+        Some("pod") => Fault::Answer(200, READER_AS_JSON.into()),
         _ => Fault::Answer(403, String::new()),
-    }
     });
     let token = tempfile::NamedTempFile::new().unwrap();
     let mut command = cat(
@@ -160,4 +157,62 @@ fn a_pod_gets_its_keys_from_its_credentials_service() {
     Submitter::start(&mut command)
         .fails()
         .says(&["no credentials came from the container's"]);
+}
+
+#[test]
+fn a_web_identity_token_is_exchanged_for_keys() {
+    let service = Proxy::start(|request, _| {
+        match request.is("POST", "WebIdentityToken=fresh") {
+        true => Fault::Answer(
+            200,
+            "<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>\
+             <AccessKeyId>reader</AccessKeyId><SecretAccessKey>reader-secret</SecretAccessKey><SessionToken/>\
+             <Expiration>2999-01-01T00:00:00Z</Expiration></Credentials>\
+             </AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>"
+                .into(),
+        ),
+        false => Fault::error(400, "ExpiredTokenException"),
+    }
+    });
+    let token = tempfile::NamedTempFile::new().unwrap();
+    let provider =
+        "software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider";
+    let mut command = cat("web", &[("aws.credentials.provider", provider)]);
+    command
+        .env("AWS_ENDPOINT_URL_STS", service.url())
+        .env("AWS_ROLE_ARN", "arn:aws:iam::1:role/etl")
+        .env("AWS_WEB_IDENTITY_TOKEN_FILE", token.path());
+    fs::write(&token, "fresh").unwrap();
+    assert_eq!(run(&mut command), b"web");
+    assert!(service.requests()[0].is("POST", "role%2Fetl"));
+
+    fs::write(&token, "stale-token").unwrap();
+    let refusal = Submitter::start(&mut command).fails();
+    refusal.says(&["no credentials came from the web identity token"]);
+    assert!(!refusal.log.contains("stale-token"), "{}", refusal.log);
+}
+
+#[test]
+fn a_machine_gets_the_keys_of_its_role() {
+    let service = Proxy::start(|request, _| {
+        let body = match request.header("x-aws-ec2-metadata-token") {
+            None if request.is("PUT", "/latest/api/token") => "session",
+            Some("session") if request.line.ends_with("/security-credentials/") => "etl",
+            Some("session") if request.line.ends_with("/security-credentials/etl") => {
+                READER_AS_JSON
+            }
+            _ => return Fault::Answer(401, String::new()),
+        };
+        Fault::Answer(200, body.into())
+    });
+    let provider = "software.amazon.awssdk.auth.credentials.InstanceProfileCredentialsProvider";
+    let mut command = cat("machine", &[("aws.credentials.provider", provider)]);
+    command
+        .env("AWS_EC2_METADATA_SERVICE_ENDPOINT", service.url())
+        .env("AWS_EC2_METADATA_DISABLED", "false");
+    assert_eq!(run(&mut command), b"machine");
+    assert_eq!(service.requests().len(), 3);
+
+    Submitter::start(command.env("AWS_EC2_METADATA_DISABLED", "true")).fails();
+    assert_eq!(service.requests().len(), 3);
 }

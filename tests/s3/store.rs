@@ -381,3 +381,43 @@ fn the_configured_object_store_runs_on_the_callers_runtime() {
     });
     assert_eq!(bytes.unwrap(), "contents");
 }
+
+#[test]
+fn every_upload_carries_the_configured_checksum() {
+    for (name, sent) in [("crc32c", "SHA256"), ("CRC64NVME", "CRC64NVME")] {
+        let proxy = Proxy::faithful();
+        let store = bucket(&[
+            ("endpoint", proxy.url()),
+            ("multipart.size", "5m"),
+            ("create.checksum.algorithm", name),
+        ]);
+        store
+            .create_dir(&uri(&format!("checksum-{name}")), None)
+            .unwrap();
+        for len in [1000, 6 << 20] {
+            let (path, bytes) = (uri(&format!("checksum-{name}/{len}")), random_bytes(len));
+            store.write(&path, &bytes).unwrap();
+            assert!(store.read(&path).unwrap() == bytes, "{path} differs");
+        }
+        let requests = proxy.requests();
+        let start = requests.iter().find(|sent| sent.is("POST", "uploads"));
+        assert_eq!(
+            start.unwrap().header("x-amz-checksum-algorithm"),
+            Some(sent)
+        );
+        let puts = Vec::from_iter(requests.iter().filter(|sent| sent.is("PUT", "")));
+        let [marker, objects @ ..] = &puts[..] else {
+            panic!("nothing was sent")
+        };
+        assert!(marker.header("x-amz-checksum-sha256").is_some());
+        let header = format!("x-amz-checksum-{}", sent.to_lowercase());
+        assert_eq!(
+            objects.iter().filter_map(|put| put.header(&header)).count(),
+            3
+        );
+    }
+    let mut unknown = howdah_tests::s3::howdah(&["fs"], &[("create.checksum.algorithm", "MD5")]);
+    howdah_tests::cluster::Submitter::start(unknown.args(["-ls", "s3a://howdah/"]))
+        .fails()
+        .says(&["fs.s3a.create.checksum.algorithm", "SHA256"]);
+}

@@ -26,6 +26,8 @@ use crate::settings::Settings;
 const WRITE_ID: &str = "x-amz-meta-howdah-write-id";
 pub(crate) const METADATA_PREFIX: &str = "x-amz-meta-";
 pub(crate) const STORAGE_CLASS: &str = "x-amz-storage-class";
+/// In base64.
+const SHA256_OF_NOTHING: &str = "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=";
 
 const CONCURRENT_REQUESTS: usize = 32;
 
@@ -165,6 +167,10 @@ impl Bucket {
         headers.remove(STORAGE_CLASS);
         let kind = HeaderValue::from_static("application/x-directory");
         headers.insert(header::CONTENT_TYPE, kind);
+        if self.connection.checksum.is_some() {
+            let checksum = HeaderValue::from_static(SHA256_OF_NOTHING);
+            headers.insert("x-amz-checksum-sha256", checksum);
+        }
         let call = Call {
             method: Method::PUT,
             key: prefix,
@@ -172,6 +178,19 @@ impl Bucket {
             ..Call::default()
         };
         self.connection.send(call).await.map(drop)
+    }
+
+    /// Opens an upload for a new object, whose parts [`put_part`](Self::put_part) sends.
+    pub(crate) async fn start_writing(&self, write: &Write) -> io::Result<Upload> {
+        let mut headers = self.creation_headers.clone();
+        if let Some(checksum) = self.connection.checksum {
+            let name = checksum.to_string().to_ascii_uppercase();
+            headers.insert(
+                "x-amz-checksum-algorithm",
+                name.parse().map_err(io::Error::other)?,
+            );
+        }
+        self.start_upload(write, headers).await
     }
 
     /// Opens an upload for an object that is to have `headers`.

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use howdah_fs::{Error, Path, Result};
 use http::{HeaderMap, Request};
 use object_store::aws::{
-    AmazonS3, AmazonS3Builder, AmazonS3ConfigKey, AwsCredentialProvider, S3ConditionalPut,
+    AmazonS3, AmazonS3Builder, AmazonS3ConfigKey, AwsCredentialProvider, Checksum, S3ConditionalPut,
 };
 use object_store::client::{HttpClient, HttpRequestBody};
 use object_store::{BackoffConfig, ClientOptions, RetryConfig, StaticCredentialProvider};
@@ -33,6 +33,8 @@ pub(crate) struct Connection {
     credential_source: Option<&'static str>,
     pub(crate) requester_pays: bool,
     pub(crate) encryption: Encryption,
+    /// What is sent with the bytes of each upload, and kept with the object.
+    pub(crate) checksum: Option<Checksum>,
     pub(crate) transport: Transport,
     pub(crate) on_failure: Budget,
 }
@@ -64,6 +66,7 @@ impl Connection {
             credential_source,
             requester_pays: settings.flag("requester.pays.enabled", false)?,
             encryption,
+            checksum: settings.checksum()?,
             transport: lasting,
             on_failure: Budget::on_failure(settings)?,
         })
@@ -126,6 +129,9 @@ impl Connection {
                 .with_access_key_id("")
                 .with_secret_access_key(""),
         };
+        if let Some(checksum) = self.checksum {
+            builder = builder.with_checksum_algorithm(checksum);
+        }
         let failed = |error| Error::io("connect to", &self.root, from_store(error));
         match &self.encryption {
             Encryption::Unset => {}

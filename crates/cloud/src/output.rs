@@ -87,8 +87,7 @@ impl S3Output {
         let upload = match &mut self.upload {
             Some(upload) => upload,
             none => {
-                let headers = session.bucket.creation_headers.clone();
-                let started = session.bucket.start_upload(&self.write, headers);
+                let started = session.bucket.start_writing(&self.write);
                 let upload = none.insert(session.run(started)?);
                 if let Some(hold) = &self.hold {
                     hold.note(upload)?;

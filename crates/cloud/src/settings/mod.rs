@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use howdah_conf::{Configuration, TimeUnit};
 use howdah_fs::{Error, Path, Result};
+use object_store::aws::Checksum;
 
 pub(crate) use encryption::{ALGORITHM_HEADER, Encryption, KMS_KEY_HEADER};
 pub(crate) use endpoint::Endpoint;
@@ -144,6 +145,18 @@ impl<'a> Settings<'a> {
     pub(crate) fn variable(&self, name: &str) -> Option<String> {
         let value = self.conf.environment().var(name)?.trim();
         (!value.is_empty()).then(|| value.to_owned())
+    }
+
+    /// SHA-256 stands in for the algorithms that `object_store` lacks. Signing computes it anyway.
+    pub(crate) fn checksum(&self) -> Result<Option<Checksum>> {
+        const NAME: &str = "create.checksum.algorithm";
+        let chosen = self.text(NAME)?.unwrap_or_default();
+        match &*chosen.to_ascii_uppercase() {
+            "" | "NONE" => Ok(None),
+            "CRC64NVME" | "CRC64_NVME" => Ok(Some(Checksum::CRC64NVME)),
+            "SHA256" | "SHA1" | "CRC32" | "CRC32C" | "CRC32_C" => Ok(Some(Checksum::SHA256)),
+            _ => Err(self.invalid(NAME, "NONE, CRC32, CRC32C, CRC64NVME, SHA1 or SHA256")),
+        }
     }
 
     pub(crate) fn invalid(&self, name: &str, expected: &str) -> Error {
