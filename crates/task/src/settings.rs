@@ -68,8 +68,13 @@ pub(crate) fn has_new_part_names(conf: &Configuration, kind: TaskKind) -> Result
     }
 }
 
-pub(crate) fn max_counters(conf: &Configuration) -> Result<usize> {
-    Ok(usize::try_from(conf.get_i32("mapreduce.job.counters.max", 120)?).unwrap_or(0))
+pub(crate) const MAX_COUNTERS: &str = "mapreduce.job.counters.max";
+pub(crate) const MAX_COUNTER_GROUPS: &str = "mapreduce.job.counters.groups.max";
+
+/// The most counters, and the most groups of them.
+pub(crate) fn max_counters(conf: &Configuration) -> Result<(usize, usize)> {
+    let max = |key, default| conf.get_i32(key, default).map(|max| max.max(0) as usize);
+    Ok((max(MAX_COUNTERS, 120)?, max(MAX_COUNTER_GROUPS, 50)?))
 }
 
 /// Reads every setting, so that a bad one stops the job before it starts.

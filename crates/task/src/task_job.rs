@@ -9,6 +9,7 @@ use howdah_shuffle::{Budget, Layer, Partitioner, Shuffle};
 use howdah_splits::Split;
 use howdah_writable::hash_partition;
 
+use crate::settings::{MAX_COUNTER_GROUPS, MAX_COUNTERS};
 use crate::sorted_values::SortedValues;
 use crate::{
     Combiner, Definition, Host, Input, Partitioning, RawPartitioner, Result, Sharing, settings,
@@ -28,6 +29,7 @@ pub struct TaskJob {
     pub(crate) host: Arc<dyn Host>,
     pub(crate) sorted_values: Option<SortedValues>,
     max_counters: usize,
+    max_counter_groups: usize,
     reduces: u32,
 }
 
@@ -43,11 +45,13 @@ impl TaskJob {
         let conf = &formats.conf;
         let sorts_values =
             definition.sorts_values && !matches!(definition.combiner, Some(Combiner::Fold(_)));
+        let (max_counters, max_counter_groups) = settings::max_counters(conf)?;
         Ok(Arc::new(TaskJob {
             input_format: definition.resolve_input_format(conf)?,
             output_format: definition.resolve_output_format(conf)?,
             sorted_values: sorts_values.then(|| SortedValues::new(definition.map_output.0)),
-            max_counters: settings::max_counters(conf)?,
+            max_counters,
+            max_counter_groups,
             reduces: settings::reduces(conf)?,
             definition,
             formats,
@@ -95,17 +99,23 @@ impl TaskJob {
     /// Fails if `counters`, of one task or of several, are more than the job may have.
     #[inline]
     pub fn check_counters(&self, counters: &howdah_job::Counters) -> Result {
-        // This runs for every count, and the plain length compares no names.
-        if counters.len() <= self.max_counters {
+        // This runs for every count, and the plain lengths compare no names.
+        if counters.len() <= self.max_counters && counters.groups() <= self.max_counter_groups {
             return Ok(());
         }
-        match (counters.limited_len(), self.max_counters) {
-            (count, max) if count > max => Err(format!(
-                "the job has {count} counters, and mapreduce.job.counters.max allows {max}"
+        let check = |count: usize, what, key, max| match count <= max {
+            true => Ok(()),
+            false => Err(format!("the job has {count} {what}, and {key} allows {max}").into()),
+        };
+        let (count, groups) = (counters.limited_len(), counters.limited_groups());
+        check(count, "counters", MAX_COUNTERS, self.max_counters).and_then(|()| {
+            check(
+                groups,
+                "groups of counters",
+                MAX_COUNTER_GROUPS,
+                self.max_counter_groups,
             )
-            .into()),
-            _ => Ok(()),
-        }
+        })
     }
 
     pub(crate) fn input_of(&self, split: &Split) -> Result<&Input> {

@@ -118,9 +118,23 @@ impl Counters {
     /// How many of them `mapreduce.job.counters.max` limits: all but Hadoop's task, job and file
     /// system counters.
     pub fn limited_len(&self) -> usize {
+        self.limited_group_lens().sum()
+    }
+
+    /// How many groups those are in, which `mapreduce.job.counters.groups.max` limits.
+    pub fn limited_groups(&self) -> usize {
+        self.limited_group_lens().count()
+    }
+
+    fn limited_group_lens(&self) -> impl Iterator<Item = usize> {
         let groups = self.groups.iter();
         let limited = groups.filter(|(group, _)| !FRAMEWORK_GROUPS.contains(&group.as_str()));
-        limited.map(|(_, counters)| counters.len()).sum()
+        limited.map(|(_, counters)| counters.len())
+    }
+
+    /// The number of groups.
+    pub fn groups(&self) -> usize {
+        self.groups.len()
     }
 
     /// Whether there are none.

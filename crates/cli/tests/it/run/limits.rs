@@ -22,6 +22,7 @@ fn each_limit_is_named_and_can_be_raised() {
         ("mapreduce.job.max.map", "3", "4", small_splits),
         // The map counts bytes read and the reduce bytes written, so only the job has two.
         ("mapreduce.job.counters.max", "1", "2", ""),
+        ("mapreduce.job.counters.groups.max", "1", "2", ""),
         (
             "howdah.cache.archive.max-bytes",
             "1999",
