@@ -42,7 +42,7 @@ mod error;
 mod pieces;
 mod stream;
 
-pub use bzip2_blocks::Bzip2Blocks;
+pub use bzip2_blocks::{Bzip2Blocks, bzip2_may_start_with};
 pub use codec::Codec;
 pub use compress::Compressor;
 pub use decompress::Decompressor;

@@ -217,6 +217,21 @@ impl<R: Read> Bzip2Blocks<R> {
     }
 }
 
+/// Whether the text of the bzip2 file `input` may start with `byte`. It does not if the first block's
+/// table of the bytes in use lacks it, which is found out without decoding the block.
+pub fn bzip2_may_start_with(input: impl Read, byte: u8) -> io::Result<bool> {
+    // After a flag and a pointer: a bit for each row of 16 bytes, then 16 bits for each row in use.
+    const TABLE: u64 = HEADER_BITS + MARKER_BITS + CHECKSUM_BITS + 1 + 24;
+    let mut window = Window::new(input, 0);
+    if window.read(HEADER_BITS, MARKER_BITS)? != BLOCK_MARKER {
+        return Ok(true);
+    }
+    let (row, column) = (u64::from(byte / 16), u64::from(byte % 16));
+    let rows_so_far = window.read(TABLE, row + 1)?;
+    let place = TABLE + 16 * u64::from(rows_so_far.count_ones()) + column;
+    Ok(rows_so_far % 2 == 1 && window.read(place, 1)? == 1)
+}
+
 /// Whether `error` is about the data, rather than a failure to read it.
 fn is_damage(error: &io::Error) -> bool {
     let ours = error.get_ref().and_then(|inner| inner.downcast_ref());

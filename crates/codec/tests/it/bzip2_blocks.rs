@@ -145,3 +145,21 @@ fn the_search_for_a_block_gives_up() {
         assert!(read_from(&file, 1).is_err());
     }
 }
+
+#[test]
+fn the_bytes_of_the_first_block_are_known_without_decoding_it() {
+    let may_start_with = |file: &[u8]| {
+        let may = |&byte: &u8| howdah_codec::bzip2_may_start_with(file, byte).unwrap();
+        Vec::from_iter((0..=u8::MAX).filter(may))
+    };
+    let every_byte = Vec::from_iter(0..=u8::MAX);
+    for text in [&b"\0\x0f\x10a\xf0\xfe"[..], b"\xff", &every_byte] {
+        let mut file = Vec::new();
+        Codec::Bzip2.compress(text, &mut file).unwrap();
+        assert_eq!(may_start_with(&file), text);
+    }
+    // Another stream may follow one with no blocks.
+    let mut empty = Vec::new();
+    Codec::Bzip2.compress(b"", &mut empty).unwrap();
+    assert_eq!(may_start_with(&empty), every_byte);
+}

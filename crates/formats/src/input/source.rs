@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use encoding_rs_io::DecodeReaderBytes;
-use howdah_codec::{Bzip2Blocks, Codec};
+use howdah_codec::{Bzip2Blocks, Codec, bzip2_may_start_with};
 
 use super::file::{MeteredFile, SplitSource};
 
@@ -48,7 +48,9 @@ impl Source {
                 let utf16 = if origin == 0 {
                     is_utf16(blocks.unread()?)
                 } else {
-                    is_utf16(&read_head(&mut Codec::Bzip2.reader(split.unmetered()))?)
+                    let may_start_with = |byte| bzip2_may_start_with(split.unmetered(), byte);
+                    (may_start_with(0xff)? || may_start_with(0xfe)?)
+                        && is_utf16(&read_head(&mut Codec::Bzip2.reader(split.unmetered()))?)
                 };
                 Ok(if utf16 {
                     Self::utf16(split, blocks)

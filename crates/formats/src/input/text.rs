@@ -11,7 +11,7 @@ use super::lines::{LineSettings, Lines};
 use super::{InputFormat, Position, RecordReader, fraction, stored_offset};
 use crate::{Error, FormatContext, RawRecord, Result, keys, separator};
 
-/// Each piece of bzip2 text decodes up to two blocks that are not its own, so it should hold several.
+/// Each piece of bzip2 text decodes a block that is not its own, so it should hold several.
 const SMALLEST_BZIP2_PIECE: u64 = 1 << 20;
 
 /// Lines, as `Text`, each with its offset as a `LongWritable` key. The default input.
