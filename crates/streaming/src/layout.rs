@@ -68,6 +68,12 @@ impl Packer<'_> {
         }
     }
 
+    /// The emitter, if it would only join keys and values into lines again, with `separator`.
+    pub(crate) fn joining_with(&mut self, separator: &[u8]) -> Option<&mut Emitter> {
+        let joins = self.layout.is_plain() && self.output.line_separator() == Some(separator);
+        joins.then_some(self.output)
+    }
+
     fn pack(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         let mut sort_key = key;
         if let Some(order) = &self.layout.order {

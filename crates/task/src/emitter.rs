@@ -103,6 +103,26 @@ impl Emitter {
         }
     }
 
+    /// What stands between key and value, if records go straight into a file as lines of text.
+    pub fn line_separator(&self) -> Option<&[u8]> {
+        match &self.sink {
+            Sink::Writer(writer) => writer.line_separator(),
+            _ => None,
+        }
+    }
+
+    /// Emits `count` records that are already lines: each a key, the
+    /// [separator](Self::line_separator), a value and an LF.
+    pub fn emit_lines(&mut self, lines: &[u8], count: u64) -> Result {
+        self.tally.records += count;
+        let written = match &mut self.sink {
+            Sink::Writer(writer) => writer.write_lines(lines).map_err(Into::into),
+            Sink::Failed(cause) => Err(cause.as_str().into()),
+            _ => Err("only a text file takes lines".into()),
+        };
+        written.map_err(|error| self.fail(error))
+    }
+
     /// Makes every later call fail, and the task with them.
     #[cold]
     pub(crate) fn fail(&mut self, error: crate::Error) -> crate::Error {

@@ -43,6 +43,17 @@ pub trait RecordWriter: Send {
     /// Adds a key and value, given in their stored forms.
     fn write(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
 
+    /// What this writer puts between a `Text` key and value, if it writes each record as just
+    /// those three and an LF. It then takes such lines ready-made.
+    fn line_separator(&self) -> Option<&[u8]> {
+        None
+    }
+
+    /// Adds records that are already whole lines, each with the [separator](Self::line_separator).
+    fn write_lines(&mut self, _lines: &[u8]) -> Result<()> {
+        Err(Error::other("this output format takes no lines"))
+    }
+
     /// A new encoder with which another thread can prepare records for this file; `None` if the
     /// format has none.
     fn chunk_encoder(&self) -> Option<Box<dyn ChunkEncoder>> {

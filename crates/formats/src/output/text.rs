@@ -103,13 +103,19 @@ enum Sink {
     Compressed(Box<PieceWriter<CountedFile>>),
 }
 
+impl Sink {
+    fn write(&mut self, text: &[u8], path: &Path) -> Result<()> {
+        match self {
+            Sink::Plain(file) => file.write_all(text),
+            Sink::Compressed(writer) => writer.write_all(text),
+        }
+        .map_err(|error| Error::write(path, error))
+    }
+}
+
 impl TextWriter {
     fn write_pending(&mut self) -> Result<()> {
-        match &mut self.sink {
-            Sink::Plain(file) => file.write_all(&self.pending),
-            Sink::Compressed(writer) => writer.write_all(&self.pending),
-        }
-        .map_err(|error| Error::write(&self.path, error))?;
+        self.sink.write(&self.pending, &self.path)?;
         reset(&mut self.pending);
         Ok(())
     }
@@ -123,6 +129,20 @@ impl RecordWriter for TextWriter {
         } else {
             Ok(())
         }
+    }
+
+    fn line_separator(&self) -> Option<&[u8]> {
+        let Layout { key, value, .. } = self.layout;
+        (key == DataType::TEXT && value == DataType::TEXT).then_some(&self.layout.separator)
+    }
+
+    fn write_lines(&mut self, lines: &[u8]) -> Result<()> {
+        if self.pending.len() + lines.len() < WRITE_SIZE {
+            self.pending.extend_from_slice(lines);
+            return Ok(());
+        }
+        self.write_pending()?;
+        self.sink.write(lines, &self.path)
     }
 
     fn chunk_encoder(&self) -> Option<Box<dyn ChunkEncoder>> {

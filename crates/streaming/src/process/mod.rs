@@ -24,7 +24,7 @@ use stderr::{Line, Stderr};
 
 use crate::error::{Error, Result};
 use crate::layout::Packer;
-use crate::protocol::{Decoder, Encoder};
+use crate::protocol::{Decoder, Encoder, copy_lines};
 use crate::settings::{self, Role};
 use crate::shipping;
 
@@ -206,6 +206,11 @@ impl Exchange for Run<'_, '_, '_> {
 
     fn consume(&mut self, bytes: &[u8], last: bool) -> Result<usize> {
         let output = &mut *self.output;
+        if let Some(splitter) = self.decoder.splitter()
+            && let Some(file) = output.joining_with(splitter.separator.bytes())
+        {
+            return copy_lines(splitter, bytes, last, file);
+        }
         self.decoder
             .decode(bytes, last, |key, value| output.emit(key, value))
     }

@@ -1,7 +1,7 @@
 //! Records on their way from a command.
 
 use howdah_conf::Configuration;
-use howdah_task::Types;
+use howdah_task::{Emitter, Types};
 use howdah_writable::{DataType, typed_bytes};
 
 use super::{Protocol, Splitter};
@@ -75,6 +75,33 @@ impl Decoder {
             (Protocol::TypedBytes, _) => pairs(bytes, last, take_typed, emit),
         }
     }
+}
+
+/// Like [`Decoder::decode`], for a `file` that would join keys and values with the separator that
+/// they are cut at. Lines that would come out as they went in are passed on many at a time.
+pub(crate) fn copy_lines(
+    splitter: &Splitter,
+    bytes: &[u8],
+    last: bool,
+    file: &mut Emitter,
+) -> Result<usize> {
+    // The lines just before the current one that have not been passed on.
+    let (mut held, mut count) = (0, 0);
+    let end = lines(bytes, last, |text, len| {
+        let (key, value) = splitter.split_front(text, len);
+        if key.len() < len && text.get(len) == Some(&b'\n') {
+            (held, count) = (held + len + 1, count + 1);
+            return Ok(());
+        }
+        if count > 0 {
+            let start = bytes.len() - text.len();
+            file.emit_lines(&bytes[start - held..start], count)?;
+            (held, count) = (0, 0);
+        }
+        Ok(file.emit(key, value)?)
+    })?;
+    file.emit_lines(&bytes[end - held..end], count)?;
+    Ok(end)
 }
 
 /// Gives `each` the text from the start of every line on, and the line's length.

@@ -6,7 +6,7 @@ mod split;
 
 use howdah_conf::Configuration;
 
-pub(crate) use decode::Decoder;
+pub(crate) use decode::{Decoder, copy_lines};
 pub(crate) use encode::Encoder;
 pub(crate) use split::Splitter;
 

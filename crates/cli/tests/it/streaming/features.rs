@@ -62,6 +62,48 @@ fn a_combiner_that_changes_keys_splits_no_group() {
 }
 
 #[test]
+fn every_line_of_output_ends_in_lf_and_has_a_separator() {
+    let mut random = StdRng::seed_from_u64(5);
+    let mut pick = |choices: &[&'static str], odd| match random.random_bool(odd) {
+        true => choices[random.random_range(1..choices.len())],
+        false => choices[0],
+    };
+    let (mut printed, mut expected) = (String::new(), String::new());
+    for number in 0..60_000 {
+        let odd = if number < 1000 { 0.4 } else { 0.0002 };
+        let line = pick(&["key\tvalue", "key", "", "\t", "a\tb\tc\rd"], odd);
+        printed += &[line, pick(&["\n", "\r\n"], odd)].concat();
+        expected += &[line, if line.contains('\t') { "\n" } else { "\t\n" }].concat();
+    }
+    printed += "no\tend";
+    expected += "no\tend\n";
+    let with_commas = String::from_iter(expected.lines().map(|l| l.replacen('\t', ",", 1) + "\n"));
+    let comma = "-Dmapreduce.output.textoutputformat.separator=,";
+    for (options, expected) in [(&[][..], &expected), (&[comma], &with_commas)] {
+        let sandbox = with_input("x\n");
+        sandbox.write("printed", &printed);
+        let job = [
+            "-file",
+            "printed",
+            "-mapper",
+            "cat printed",
+            "-reducer",
+            "NONE",
+        ];
+        let outcome = stream(
+            &sandbox,
+            &[options, &job, &["-Dmapreduce.job.maps=1"]].concat(),
+        );
+        assert!(
+            outcome.stderr.contains("Map output records=60001"),
+            "{}",
+            outcome.stderr
+        );
+        assert!(sandbox.read("out/part-00000") == *expected, "{options:?}");
+    }
+}
+
+#[test]
 fn side_files_join_the_output() {
     let sandbox = with_input("x\n");
     let mapper =
