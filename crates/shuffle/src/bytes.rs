@@ -63,8 +63,23 @@ pub(crate) fn copy_short(from: &[u8], to: &mut [u8]) {
 pub(crate) fn append_short(from: &[u8], to: &mut Vec<u8>) {
     if let Some(long) = from.as_array::<8>() {
         to.extend(*long);
-    } else if !from.is_empty() {
+    } else if from.len() <= 4 {
+        for &byte in from {
+            to.push(byte);
+        }
+    } else {
         to.extend_from_slice(from);
+    }
+}
+
+/// Whether `a` and `b` are equal, with no call for the sizes that numbers have.
+#[inline(always)]
+pub(crate) fn is_same_short(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        len if len != b.len() => false,
+        0..4 => a.iter().zip(b).all(|(a, b)| a == b),
+        4..=8 => ends::<4>(a) == ends::<4>(b),
+        _ => a == b,
     }
 }
 
@@ -93,6 +108,20 @@ mod tests {
             copy_short(&bytes[..len], &mut copied);
             append_short(&bytes[..len], &mut appended);
             assert_eq!([copied, appended], [&bytes[..len]; 2]);
+        }
+    }
+
+    #[test]
+    fn short_values_differ_in_any_byte_and_in_length() {
+        for len in 0..20 {
+            let value = vec![7; len];
+            assert!(is_same_short(&value, &value.clone()));
+            assert!(!is_same_short(&value, &vec![7; len + 1]));
+            for at in 0..len {
+                let mut other = value.clone();
+                other[at] = 8;
+                assert!(!is_same_short(&value, &other), "byte {at} of {len}");
+            }
         }
     }
 

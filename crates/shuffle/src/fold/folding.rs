@@ -98,7 +98,7 @@ impl Folding {
             key,
             self.pack
                 .as_mut()
-                .map_or(value, |pack| pack::of_one(value, pack)),
+                .map_or(value, |pack| pack::streak(value, 1, pack)),
         )
     }
 

@@ -1,19 +1,24 @@
 //! Gathers each key's values into packs, for jobs that have no fold.
 //!
 //! Values are logged as they come and moved to their packs in one pass at the end, which follows no
-//! pointers and allocates nothing per key.
+//! pointers and allocates nothing per key. Many jobs emit one value over and over, such as a one or
+//! a null. While a key has had no other, its values are only counted.
 
 use super::pending::Key;
 use super::table::{Keeper, Slot};
-use crate::bytes::{append_short, copy_short};
+use crate::bytes::{append_short, copy_short, is_same_short};
 use crate::hardware::{prefer_huge_pages, prefetch};
-use crate::{CallerError, Result};
+use crate::{CallerError, Result, pack};
 
 /// How many values ahead a pack's end is prefetched.
 const LOOKAHEAD: usize = 24;
 
 #[derive(Default)]
 pub(super) struct Packing {
+    /// The value that is counted: the first since the last drain.
+    usual: Option<Vec<u8>>,
+    /// The key of each streak that has reached the greatest count.
+    full_streaks: Vec<Key>,
     /// Each pack's key.
     keys: Vec<Key>,
     /// For each value, its pack and its length.
@@ -24,9 +29,12 @@ pub(super) struct Packing {
     packs: Vec<u8>,
 }
 
-/// The pack that a key's next value goes to.
+/// Where a key's next value goes.
+#[derive(Default)]
 pub(super) struct Open {
+    streak: u8,
     pack: u32,
+    /// In `pack`. With none, the key has no pack yet.
     values: u8,
 }
 
@@ -109,26 +117,35 @@ impl Keeper for Packing {
 
     #[inline(always)]
     fn start(&mut self, key: Key, value: &[u8]) -> Result<Open, CallerError> {
-        let pack = self.keys.len() as u32;
-        self.keys.push(key);
-        self.log(pack, value);
-        Ok(Open { pack, values: 1 })
+        self.usual.get_or_insert_with(|| value.to_vec());
+        let mut open = Open::default();
+        self.add(key, &mut open, value).map(|()| open)
     }
 
     #[inline(always)]
     fn add(&mut self, key: Key, open: &mut Open, value: &[u8]) -> Result<(), CallerError> {
-        if open.values == u8::MAX {
-            *open = self.start(key, value)?;
-        } else {
-            open.values += 1;
-            self.log(open.pack, value);
+        let is_usual = |usual: &Vec<u8>| is_same_short(usual, value);
+        if open.values == 0 && self.usual.as_ref().is_some_and(is_usual) {
+            open.streak += 1;
+            if open.streak == u8::MAX {
+                self.full_streaks.push(key);
+                open.streak = 0;
+            }
+            return Ok(());
         }
+        if matches!(open.values, 0 | u8::MAX) {
+            (open.pack, open.values) = (self.keys.len() as u32, 0);
+            self.keys.push(key);
+        }
+        open.values += 1;
+        self.log(open.pack, value);
         Ok(())
     }
 
     fn bytes(&self) -> usize {
         let per_pack = size_of::<Key>() + size_of::<u32>() + 1;
         self.keys.len() * per_pack
+            + size_of_val(&self.full_streaks[..])
             + self.log.len() * (size_of::<Logged>() + 1)
             + self.values.len() * 2
     }
@@ -138,7 +155,14 @@ impl Keeper for Packing {
         slots: &mut [Slot<Open>],
         mut put: impl FnMut(Key, &[u8]) -> Result<()>,
     ) -> Result<()> {
-        slots.fill_with(|| None);
+        let (usual, mut streak) = (self.usual.take().unwrap_or_default(), Vec::new());
+        let full = self.full_streaks.drain(..).map(|key| (key, u8::MAX));
+        let open = slots.iter_mut().filter_map(Option::take);
+        for (key, count) in full.chain(open.map(|(key, open)| (key, open.streak))) {
+            if count > 0 {
+                put(key, pack::streak(&usual, count, &mut streak))?;
+            }
+        }
         self.lay_out();
         self.scatter();
         self.log.clear();

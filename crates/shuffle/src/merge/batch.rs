@@ -38,18 +38,14 @@ pub(crate) struct Unpacking<E> {
 impl<E: Encoder> Encoder for Unpacking<E> {
     #[inline(always)]
     fn record(&mut self, key: &[u8], value: &[u8], chunk: &mut Vec<u8>) -> Result<(), CallerError> {
-        let (mut value, mut others) = if self.packed {
-            pack::first(value)?
-        } else {
-            (value, &[][..])
-        };
-        loop {
-            self.encoder.record(key, value, chunk)?;
-            if others.is_empty() {
-                return Ok(());
-            }
-            (value, others) = pack::next(others)?;
+        if !self.packed {
+            return self.encoder.record(key, value, chunk);
         }
+        let mut unread = pack::Unread::of(value)?;
+        while !unread.is_empty() {
+            self.encoder.record(key, unread.next(value)?, chunk)?;
+        }
+        Ok(())
     }
 
     fn finish(&mut self, chunk: &mut Vec<u8>) -> Result<(), CallerError> {

@@ -1,8 +1,9 @@
 use std::ops::Range;
 
 use super::pipeline::Chunks;
+use crate::Result;
+use crate::pack::Unread;
 use crate::record::{self, Record};
-use crate::{Result, pack};
 
 /// Merged records, in key order. Each is borrowed until the next call.
 pub struct Records<'a> {
@@ -13,7 +14,7 @@ pub struct Records<'a> {
     at: usize,
     /// Of the last record, the key and any values of its pack that are still to be read. Those end at `at`.
     key: Range<usize>,
-    unread: usize,
+    unread: Unread,
 }
 
 impl<'a> Records<'a> {
@@ -24,7 +25,7 @@ impl<'a> Records<'a> {
             chunk: Vec::new(),
             at: 0,
             key: 0..0,
-            unread: 0,
+            unread: Unread::default(),
         }
     }
 
@@ -36,7 +37,7 @@ impl<'a> Records<'a> {
     /// The key of the next record, which stays the next.
     #[inline(always)]
     pub fn peek_key(&mut self) -> Result<Option<&[u8]>> {
-        if self.unread > 0 {
+        if !self.unread.is_empty() {
             return Ok(Some(&self.chunk[self.key.clone()]));
         }
         Ok(self
@@ -57,9 +58,8 @@ impl<'a> Records<'a> {
     /// The next record, if `wanted` accepts its key. It may not be asked about the key of the last record.
     #[inline(always)]
     pub fn next_if(&mut self, wanted: impl FnOnce(&[u8]) -> bool) -> Result<Option<Record<'_>>> {
-        if self.unread > 0 {
-            let (value, others) = pack::next(&self.chunk[self.at - self.unread..self.at])?;
-            self.unread = others.len();
+        if !self.unread.is_empty() {
+            let value = self.unread.next(&self.chunk[..self.at])?;
             return Ok(Some((&self.chunk[self.key.clone()], value)));
         }
         if !self.has_next()? {
@@ -74,9 +74,8 @@ impl<'a> Records<'a> {
             return Ok(Some((key, value)));
         }
         let key_end = self.at - value.len();
-        let (value, others) = pack::first(value)?;
-        (self.key, self.unread) = (key_end - key.len()..key_end, others.len());
-        Ok(Some((key, value)))
+        (self.key, self.unread) = (key_end - key.len()..key_end, Unread::of(value)?);
+        Ok(Some((key, self.unread.next(value)?)))
     }
 
     #[inline(always)]
