@@ -1,5 +1,6 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 use crate::{Existing, Permission, Result};
@@ -17,6 +18,11 @@ pub trait InputFile: Send + Sync {
     /// Says that about `range` will be read, in order, so that a store can fetch that and little more.
     fn expect_reads(&self, _range: Range<u64>) {}
 
+    /// The file's descriptor, if it is on this machine.
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
     /// Reads from `offset` until `buffer` is full or [`len`](Self::len) is reached, and returns the count.
     ///
     /// A short count therefore always means the end of the file. If the bytes are no longer there, the
@@ -28,6 +34,13 @@ pub trait InputFile: Send + Sync {
 ///
 /// Dropping it without [`close`](Self::close) abandons it: any part of the file may be missing.
 pub trait OutputFile: Write + Send {
+    /// Appends the start of `range` in `source`, if the system can do so without the bytes passing
+    /// through this process, and returns the count. With 0, read and write them instead: that also
+    /// tells which file a failure was in.
+    fn copy_from(&mut self, _source: &dyn InputFile, _range: Range<u64>) -> u64 {
+        0
+    }
+
     /// Finishes the file. On success every byte is visible to readers; see
     /// [`FileSystem::sync`](crate::FileSystem::sync) for making it survive a power cut.
     fn close(self: Box<Self>) -> Result<()>;
@@ -62,6 +75,14 @@ impl FileReader {
     /// A reader at `position` in `file`.
     pub fn at(file: Arc<dyn InputFile>, position: u64) -> Self {
         Self { file, position }
+    }
+
+    /// Moves past as many of the next `most` bytes as [`OutputFile::copy_from`] takes.
+    pub fn copy_to(&mut self, output: &mut dyn OutputFile, most: u64) -> u64 {
+        let end = self.file.len().min(self.position.saturating_add(most));
+        let count = output.copy_from(&*self.file, self.position.min(end)..end);
+        self.position += count;
+        count
     }
 }
 

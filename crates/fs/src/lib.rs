@@ -36,6 +36,7 @@ mod file_system;
 mod glob;
 mod local;
 mod memory;
+pub mod page_cache;
 mod path;
 mod permission;
 mod registry;

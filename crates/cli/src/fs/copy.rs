@@ -35,7 +35,7 @@ pub(super) fn put(shell: &mut Shell, arguments: &Arguments) -> Result {
             copier
                 .transfer
                 .write(&[], &target_of(source, &destination), |sink| {
-                    Pump::default().run(source, io::stdin().lock(), sink)
+                    Pump::default().run(source, io::stdin().lock(), |bytes| sink.write(bytes))
                 })
         }
         _ => copier.copy_into(shell, &sources, &destination),
@@ -119,10 +119,10 @@ pub(super) fn getmerge(shell: &mut Shell, arguments: &Arguments) -> Result {
     let mut pump = Pump::default();
     transfer.write(&files, &target, |sink| {
         for file in &files {
-            pump.run(file, file.open()?, &mut *sink)?;
+            sink.append(&mut pump, file, file.open()?)?;
             if arguments.has("-nl") && (file.found()?.len > 0 || !arguments.has("-skip-empty-file"))
             {
-                sink(b"\n")?;
+                sink.write(b"\n")?;
             }
         }
         Ok(())

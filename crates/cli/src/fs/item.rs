@@ -179,13 +179,28 @@ impl Item {
             .collect())
     }
 
-    pub(super) fn open(&self) -> Result<Box<dyn Read>> {
+    pub(super) fn open(&self) -> Result<Opened> {
         match (self.file()?.kind, self.path.to_local()) {
             // A pipe that the user named, such as /dev/stdin. One met in a directory might never end.
-            (FileKind::Special, Some(local)) if self.depth == 0 => Ok(Box::new(
+            (FileKind::Special, Some(local)) if self.depth == 0 => Ok(Opened::Pipe(
                 std::fs::File::open(local).map_err(|error| self.failure(error))?,
             )),
-            _ => Ok(Box::new(FileReader::new(self.store.open(&self.path)?))),
+            _ => Ok(Opened::File(FileReader::new(self.store.open(&self.path)?))),
+        }
+    }
+}
+
+/// An item's bytes.
+pub(super) enum Opened {
+    File(FileReader),
+    Pipe(std::fs::File),
+}
+
+impl Read for Opened {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        match self {
+            Opened::File(file) => file.read(buffer),
+            Opened::Pipe(pipe) => pipe.read(buffer),
         }
     }
 }

@@ -10,12 +10,14 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::failure::{EXISTS, Failure, Result};
-use super::item::Item;
+use super::item::{Item, Opened};
 
 /// Other tools know to pass over files that end in this.
 const TEMPORARY_SUFFIX: &str = "._COPYING_";
 /// Large enough to make system calls rare, and small enough to stay in the processor's cache.
 const BUFFER_SIZE: usize = 256 << 10;
+/// How much the system is asked to copy by itself before Ctrl-C is looked for again.
+const SYSTEM_COPY_STEP: u64 = 64 << 20;
 
 /// A buffer that moves bytes from readers to wherever they go.
 pub(super) struct Pump(Vec<u8>);
@@ -107,7 +109,27 @@ pub(super) struct Transfer {
 }
 
 /// Where the bytes of a file being written go.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result;
+pub(super) struct Sink<'a> {
+    transfer: &'a Transfer,
+    file: Box<dyn OutputFile>,
+}
+
+impl Sink<'_> {
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Result {
+        self.transfer.check_interrupt()?;
+        self.file.write_all(bytes).map_err(Failure::message)
+    }
+
+    /// Writes all of `input`, which is `source` opened.
+    pub(super) fn append(&mut self, pump: &mut Pump, source: &Item, mut input: Opened) -> Result {
+        while let Opened::File(file) = &mut input
+            && file.copy_to(&mut *self.file, SYSTEM_COPY_STEP) > 0
+        {
+            self.transfer.check_interrupt()?;
+        }
+        pump.run(source, input, |bytes| self.write(bytes))
+    }
+}
 
 impl Transfer {
     /// From now on a first Ctrl-C stops the transfer and removes its temporary file, and a second
@@ -133,7 +155,7 @@ impl Transfer {
     pub(super) fn copy(&self, pump: &mut Pump, source: &Item, target: &Item) -> Result {
         let input = source.open()?;
         self.write(std::slice::from_ref(source), target, |sink| {
-            pump.run(source, input, sink)
+            sink.append(pump, source, input)
         })?;
         self.preserve.apply(source.found()?, target)
     }
@@ -143,7 +165,7 @@ impl Transfer {
         &self,
         sources: &[Item],
         target: &Item,
-        fill: impl FnOnce(Sink<'_>) -> Result,
+        fill: impl FnOnce(&mut Sink<'_>) -> Result,
     ) -> Result {
         self.check_interrupt()?;
         let Item { store, path, .. } = target;
@@ -204,14 +226,19 @@ impl Transfer {
         written
     }
 
-    fn fill(&self, mut file: Box<dyn OutputFile>, fill: impl FnOnce(Sink<'_>) -> Result) -> Result {
-        fill(&mut |bytes| {
-            self.check_interrupt()?;
-            file.write_all(bytes).map_err(Failure::message)
-        })?;
+    fn fill(
+        &self,
+        file: Box<dyn OutputFile>,
+        fill: impl FnOnce(&mut Sink<'_>) -> Result,
+    ) -> Result {
+        let mut sink = Sink {
+            transfer: self,
+            file,
+        };
+        fill(&mut sink)?;
         // Ctrl-C also ends whatever feeds standard input, which looks like the end of the data.
         self.check_interrupt()?;
-        Ok(file.close()?)
+        Ok(sink.file.close()?)
     }
 }
 

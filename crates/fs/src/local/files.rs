@@ -2,10 +2,12 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 
 use super::platform;
-use crate::{Error, InputFile, OutputFile, Path, Result};
+use crate::{Error, InputFile, OutputFile, Path, Result, page_cache};
 
 const BUFFER_SIZE: usize = 64 << 10;
 /// How much may be written before the disk is asked to start on it.
@@ -45,6 +47,10 @@ impl LocalInput {
 impl InputFile for LocalInput {
     fn len(&self) -> u64 {
         self.len
+    }
+
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        Some(self.file.as_fd())
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
@@ -104,6 +110,17 @@ impl Write for LocalOutput {
 }
 
 impl OutputFile for LocalOutput {
+    fn copy_from(&mut self, source: &dyn InputFile, range: Range<u64>) -> u64 {
+        let is_in_order = self.buffered.buffer().is_empty();
+        let Some(source) = source.descriptor().filter(|_| is_in_order) else {
+            return 0;
+        };
+        let output = self.buffered.get_mut();
+        let count = platform::copy(source, range, &output.file);
+        output.advance(count);
+        count
+    }
+
     fn close(self: Box<Self>) -> Result<()> {
         let Self { path, buffered } = *self;
         // NFS reports a full disk or quota only when the file is closed, which a drop would hide.
@@ -122,14 +139,20 @@ struct WriteBehind {
     started: u64,
 }
 
+impl WriteBehind {
+    fn advance(&mut self, count: u64) {
+        self.written += count;
+        if self.written - self.started >= WRITE_BEHIND_STEP {
+            page_cache::start_writeback(self.file.as_fd(), self.started);
+            self.started = self.written;
+        }
+    }
+}
+
 impl Write for WriteBehind {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let count = self.file.write(bytes)?;
-        self.written += count as u64;
-        if self.written - self.started >= WRITE_BEHIND_STEP {
-            platform::start_writeback(&self.file, self.started);
-            self.started = self.written;
-        }
+        self.advance(count as u64);
         Ok(count)
     }
 

@@ -8,6 +8,7 @@ mod platform;
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::PathBuf;
@@ -333,7 +334,7 @@ fn start_writing_tree(
             start_writing_tree(entry.path(), entry.file_type()?, entries)?;
         }
     } else if kind.is_file() {
-        platform::start_writeback(&File::open(&local)?, 0);
+        crate::page_cache::start_writeback(File::open(&local)?.as_fd(), 0);
     } else {
         return Ok(());
     }

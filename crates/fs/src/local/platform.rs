@@ -2,32 +2,26 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::IntoRawFd;
+use std::ops::Range;
+use std::os::fd::{BorrowedFd, IntoRawFd};
 use std::path::Path;
 
 use rustix::fs::{CWD, RenameFlags};
 use rustix::io::Errno;
 
-/// Starts writing `file` to disk from `offset` on, without waiting. It is only a hint: a failure to
-/// write is reported by the flush that follows.
+/// Writes the start of `range` in `source` to `target`, and returns the count. Some file systems only
+/// share the blocks, and some have their server copy them.
 #[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-pub(super) fn start_writeback(file: &File, offset: u64) {
-    use std::os::fd::AsRawFd;
-
-    // SAFETY: the call takes no pointer, and `file` keeps its descriptor open throughout.
-    unsafe {
-        libc::sync_file_range(
-            file.as_raw_fd(),
-            offset as _,
-            0,
-            libc::SYNC_FILE_RANGE_WRITE,
-        )
-    };
+pub(super) fn copy(source: BorrowedFd<'_>, mut range: Range<u64>, target: &File) -> u64 {
+    let len = usize::try_from(range.end.saturating_sub(range.start)).unwrap_or(usize::MAX);
+    rustix::fs::copy_file_range(source, Some(&mut range.start), target, None, len)
+        .map_or(0, |count| count as u64)
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn start_writeback(_file: &File, _offset: u64) {}
+pub(super) fn copy(_source: BorrowedFd<'_>, _range: Range<u64>, _target: &File) -> u64 {
+    0
+}
 
 /// Closes `file` and reports the result, which dropping it does not.
 #[allow(unsafe_code)]
@@ -69,23 +63,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn writeback_takes_any_offset_and_any_descriptor_and_closing_releases_the_file() {
-        let scratch = tempfile::tempdir().unwrap();
-        let path = scratch.path().join("file");
-        fs::write(&path, "data").unwrap();
+    fn closing_releases_the_file() {
         let (mut unread, pipe) = io::pipe().unwrap();
-        let pipe = File::from(std::os::fd::OwnedFd::from(pipe));
-        for file in [
-            File::open(&path).unwrap(),
-            File::open(&scratch).unwrap(),
-            pipe,
-        ] {
-            for offset in [0, 4, 5, i64::MAX as u64, u64::MAX] {
-                start_writeback(&file, offset);
-            }
-            close(file).unwrap();
-        }
-        assert_eq!(fs::read(path).unwrap(), b"data");
+        close(File::from(std::os::fd::OwnedFd::from(pipe))).unwrap();
         // A pipe ends only once its writer is closed.
         assert_eq!(io::read_to_string(&mut unread).unwrap(), "");
     }
