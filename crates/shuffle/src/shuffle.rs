@@ -1,6 +1,7 @@
 use std::fs::File;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::quality::RandomState;
@@ -24,7 +25,8 @@ pub struct Shuffle {
     /// Combines the values of a key in every table, spill and merge. Default: none.
     pub fold: Option<AnyFold>,
     /// Whether values that share a key travel together, which is much faster where keys repeat. It
-    /// changes the values in spills and map output files, and is moot under a fold. Default: no.
+    /// changes the values in spills and map output files, makes the chunks of an
+    /// [`Encoder`](crate::Encoder) up to 255 times as large, and is moot under a fold. Default: no.
     pub packs: bool,
     /// How spills are compressed and encrypted. Default: neither.
     pub layer: Layer,
@@ -37,6 +39,7 @@ pub struct Shuffle {
     pub(crate) shards: OnceLock<Arc<Shards>>,
     spill_dir: PathBuf,
     spilled: Mutex<Spilled>,
+    spares_cache: AtomicBool,
 }
 
 /// What has been written to disk, in spills, merge passes and map output files.
@@ -68,12 +71,23 @@ impl Shuffle {
             budget,
             spill_dir: spill_dir.into(),
             spilled: Mutex::default(),
+            spares_cache: AtomicBool::new(false),
         }
     }
 
     /// What has been written to disk so far.
     pub fn spilled(&self) -> Spilled {
         *self.spilled.lock().expect("counting does not panic")
+    }
+
+    /// Says that the spills are too large for the system's page cache. From now on each starts on its
+    /// way to disk as soon as it is written, and leaves the cache as it is merged.
+    pub fn spare_page_cache(&self) {
+        self.spares_cache.store(true, Relaxed);
+    }
+
+    pub(crate) fn spares_page_cache(&self) -> bool {
+        self.spares_cache.load(Relaxed)
     }
 
     pub(crate) fn is_packed(&self) -> bool {

@@ -33,6 +33,12 @@ pub(super) fn warm_memory(input_bytes: u64) -> Result<()> {
     crate::process::run(Command::new(super::build_release("warm")?).arg(bytes.to_string()))
 }
 
+/// Leaves `input` in the page cache and the disk idle, whatever the last program did to them.
+pub(super) fn settle_disk(input: &Path) -> Result<()> {
+    crate::process::run(Command::new("cat").arg(input).stdout(Stdio::null()))?;
+    crate::process::run(&mut Command::new("sync"))
+}
+
 /// Runs `command`, which must succeed, then flushes the files in `flush` on its time.
 pub(super) fn time(command: &mut Command, log: &Path, flush: Option<&Path>) -> Result<Sample> {
     command.stdin(Stdio::null()).stderr(File::create(log)?);

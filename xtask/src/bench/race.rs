@@ -129,6 +129,9 @@ impl Race<'_> {
             scratch: &scratch,
         };
         let mut command = program.command(&run, File::create(&printed)?)?;
+        if self.row.on_disk {
+            measure::settle_disk(self.input)?;
+        }
         if !matches!(self.row.input, Input::Tree { .. }) {
             measure::warm_memory(self.input_bytes)?;
         }

@@ -13,30 +13,33 @@ pub(super) fn memory() -> u64 {
     // Stacks and the allocator's arenas take address space far beyond what they use.
     let limits = [Resource::As, Resource::Data]
         .map(|resource| getrlimit(resource).current.map(|bytes| bytes / 2));
-    limits.into_iter().flatten().fold(installed(), u64::min)
+    (limits.into_iter().flatten())
+        .chain(group_limit())
+        .fold(installed(), u64::min)
 }
 
-/// The machine's memory, or less under a control group.
+/// The machine's memory.
 #[cfg(target_os = "linux")]
-fn installed() -> u64 {
+pub(super) fn installed() -> u64 {
     let system = rustix::system::sysinfo();
-    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let limits = limit_files(&groups)
-        .filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
-    limits.fold(
-        system.totalram as u64 * u64::from(system.mem_unit),
-        u64::min,
-    )
+    system.totalram as u64 * u64::from(system.mem_unit)
 }
 
 /// With no portable way to ask, assumes a small laptop.
 #[cfg(not(target_os = "linux"))]
-fn installed() -> u64 {
+pub(super) fn installed() -> u64 {
     4 << 30
 }
 
+/// The least limit among this process's control groups.
+fn group_limit() -> Option<u64> {
+    let groups = std::fs::read_to_string("/proc/self/cgroup").ok()?;
+    limit_files(&groups)
+        .filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok())
+        .min()
+}
+
 /// The files that may hold a memory limit, for the groups in `/proc/self/cgroup` and their ancestors.
-#[cfg(target_os = "linux")]
 fn limit_files(groups: &str) -> impl Iterator<Item = String> {
     groups
         .lines()
@@ -56,7 +59,7 @@ fn limit_files(groups: &str) -> impl Iterator<Item = String> {
         })
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     #[test]
     fn limits_are_looked_for_in_both_versions_and_in_ancestors() {

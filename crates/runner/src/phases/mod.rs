@@ -6,6 +6,7 @@
 mod crew;
 mod machine;
 mod maps;
+mod overflow;
 mod progress;
 
 use std::num::NonZeroUsize;

@@ -76,7 +76,7 @@ impl<'a> Source<'a> {
                 range => (block.clone(), range.start, Rest::InBlock(range.end)),
             },
             Run::Stored(stored) => {
-                let Some(reader) = stored.open(&shuffle.layer, partition)? else {
+                let Some(reader) = stored.open(shuffle, partition)? else {
                     return Ok(None);
                 };
                 let page = Arc::new(Page::default());

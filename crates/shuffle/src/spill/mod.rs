@@ -7,6 +7,7 @@ mod sealed;
 mod stored;
 
 use std::io::{BufWriter, Write};
+use std::os::fd::AsFd;
 use std::path::Path;
 
 pub use index::{Index, Segment};
@@ -21,7 +22,10 @@ use crate::{Budget, Error, Result, Shuffle};
 /// Merges `runs` into one new spill, which is deleted when it is dropped.
 pub(crate) fn merge_to_disk(shuffle: &Shuffle, budget: Budget, runs: &[Run]) -> Result<Run> {
     let (file, path) = shuffle.new_spill_file()?;
-    let index = write_segments(shuffle, budget, runs, file, &path)?;
+    let index = write_segments(shuffle, budget, runs, &file, &path)?;
+    if shuffle.spares_page_cache() {
+        howdah_fs::page_cache::start_writeback(file.as_fd(), 0);
+    }
     Ok(Run::Stored(Stored::in_file(
         path.display().to_string(),
         path,
@@ -38,7 +42,7 @@ pub(crate) fn write_segments(
     path: &Path,
 ) -> Result<Index> {
     let failed = Error::writing(path);
-    let mut file = BufWriter::new(file);
+    let mut file = BufWriter::with_capacity(budget.write_buffer(), file);
     let mut index = Index::default();
     let mut records = 0;
     for partition in 0..shuffle.partitions.get() as usize {

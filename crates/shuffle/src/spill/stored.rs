@@ -2,13 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 
+use howdah_fs::page_cache;
 use tempfile::TempPath;
 
 use super::{Index, Layer, SegmentReader};
-use crate::{Error, Result};
+use crate::{Error, Result, Shuffle};
+
+/// A multiple of the largest page, since only whole pages are freed.
+const RELEASE_STEP: u64 = 4 << 20;
 
 pub(crate) struct Stored {
     /// For messages.
@@ -57,7 +62,7 @@ impl Stored {
     pub(crate) fn check(mut self, layer: &Layer) -> Result<Option<Stored>> {
         let segment = self.index.segments[0];
         let checked = self
-            .bytes_from(segment.start)
+            .bytes_from(segment.start, false)
             .and_then(|stored| layer.check(stored, segment));
         let has_records = checked.map_err(Error::reading(&self.name))?;
         if let Place::File(_, file) = &mut self.place {
@@ -69,7 +74,7 @@ impl Stored {
     /// Reads a partition through to its checksum.
     pub(crate) fn verify(&self, layer: &Layer, partition: usize) -> Result<()> {
         let segment = self.index.segments[partition];
-        let stored = self.bytes_from(segment.start);
+        let stored = self.bytes_from(segment.start, false);
         let checked = stored.and_then(|stored| layer.check(stored, segment));
         checked.map(drop).map_err(Error::reading(&self.name))
     }
@@ -77,17 +82,18 @@ impl Stored {
     /// `None` if the partition is empty.
     pub(crate) fn open(
         &self,
-        layer: &Layer,
+        shuffle: &Shuffle,
         partition: usize,
     ) -> Result<Option<SegmentReader<'_>>> {
         let segment = self.index.segments[partition];
         let reader = self
-            .bytes_from(segment.start)
-            .and_then(|stored| layer.reader(stored, segment));
+            .bytes_from(segment.start, shuffle.spares_page_cache())
+            .and_then(|stored| shuffle.layer.reader(stored, segment));
         reader.map_err(Error::reading(&self.name))
     }
 
-    fn bytes_from(&self, position: u64) -> io::Result<Box<dyn Read + Send + '_>> {
+    /// With `releases`, what has been read leaves the page cache.
+    fn bytes_from(&self, position: u64, releases: bool) -> io::Result<Box<dyn Read + Send + '_>> {
         Ok(match &self.place {
             Place::Memory(bytes) => Box::new(&bytes[position as usize..]),
             Place::File(path, shared) => {
@@ -95,7 +101,11 @@ impl Stored {
                     Some(file) => file,
                     None => File::open(path).map(|file| shared.get_or_init(|| file))?,
                 };
-                Box::new(Positioned { file, position })
+                Box::new(Positioned {
+                    file,
+                    position,
+                    released: releases.then_some(position),
+                })
             }
         })
     }
@@ -104,12 +114,19 @@ impl Stored {
 struct Positioned<'a> {
     file: &'a File,
     position: u64,
+    /// How far the file has left the page cache, if it is to.
+    released: Option<u64>,
 }
 
 impl Read for Positioned<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.file.read_at(buffer, self.position)?;
         self.position += len as u64;
+        let step = self.position / RELEASE_STEP * RELEASE_STEP;
+        if let Some(released) = self.released.filter(|&released| released < step) {
+            page_cache::release(self.file.as_fd(), released..step);
+            self.released = Some(step);
+        }
         Ok(len)
     }
 }

@@ -225,6 +225,24 @@ fn any_budget_sorts_as_a_vector_does() {
 }
 
 #[test]
+fn values_that_repeat_are_all_kept() {
+    for seed in 0..24 {
+        let random = &mut Random::seed_from_u64(seed);
+        let usual = vec![1; *[0, 1, 8, 48].choose(random).unwrap()];
+        let others = *[0.0, 0.002, 0.3].choose(random).unwrap();
+        let mut records = records(random, 3000, |random| match random.random_bool(others) {
+            true => any_value(random),
+            false => usual.clone(),
+        });
+        for count in [254, 255, 256, 510] {
+            let key = format!("{count} times").into_bytes();
+            records.extend(vec![(key, usual.clone()); count]);
+        }
+        check(seed, random, None, &records, &records);
+    }
+}
+
+#[test]
 fn any_budget_folds_as_a_map_does() {
     for seed in 0..30 {
         let random = &mut Random::seed_from_u64(seed);
@@ -271,6 +289,26 @@ fn a_large_buffer_is_sorted_on_several_cores_and_by_many_partitions() {
                 "seed {seed}"
             );
         }
+    }
+}
+
+#[test]
+fn spills_that_leave_the_page_cache_can_be_read_again() {
+    let dir = tempfile::tempdir().unwrap();
+    let shuffle = Arc::new(shuffle(8 << 20, 1, 1, dir.path()));
+    shuffle.spare_page_cache();
+    let record = |n: u8| (vec![n], vec![n; 100_000]);
+    let records = Pairs::from_iter((0..200).rev().map(record));
+    let shuffled = collect(&shuffle, &records).settle(&shuffle).unwrap();
+    assert!(shuffle.spilled().bytes > 15_000_000);
+    for _ in 0..2 {
+        assert!(
+            read(&shuffled, 0)
+                .unwrap()
+                .0
+                .iter()
+                .eq(records.iter().rev())
+        );
     }
 }
 
