@@ -20,6 +20,9 @@ const ENOUGH_SECONDS: f64 = 10.0;
 const TOO_FEW_SECONDS: f64 = 0.25;
 const MAX_EXTRA_RUNS: usize = 20;
 
+/// `HadoopSplits` reports the best of this many plans in a row, by when a server is warm too.
+const SPLIT_ROUNDS: usize = 7;
+
 /// One program's part in a race.
 pub(super) struct Entry {
     pub(super) program: Program,
@@ -138,6 +141,12 @@ impl Race<'_> {
         let mut sample = measure::time(&mut command, &log, self.row.on_disk.then_some(&output))?;
         if program.times_itself(self.row.job) {
             sample.seconds = fs::read_to_string(printed)?.trim().parse()?;
+        } else if self.row.job == Job::Splits {
+            for _ in 1..SPLIT_ROUNDS {
+                fs::remove_dir_all(&output)?;
+                let again = measure::time(&mut command, &log, None)?;
+                sample.seconds = sample.seconds.min(again.seconds);
+            }
         }
 
         if program == Program::Alone {
