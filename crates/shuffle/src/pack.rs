@@ -56,6 +56,15 @@ impl Unread {
         self.count == 0
     }
 
+    /// Passes over what is left of a streak, and says how many values that was.
+    #[inline(always)]
+    pub(crate) fn skip_streak(&mut self) -> usize {
+        match self.is_streak {
+            true => std::mem::take(&mut self.count).into(),
+            false => 0,
+        }
+    }
+
     /// The next value, of which there must be one. `bytes` end where the pack does.
     #[inline(always)]
     pub(crate) fn next<'a>(&mut self, bytes: &'a [u8]) -> Result<&'a [u8]> {

@@ -10,6 +10,9 @@ use crate::layout::Layout;
 use crate::process::Command;
 use crate::selection::{FieldList, Selected, Selection};
 
+/// Repeats of a longer record are encoded one by one, so that they cannot swell the buffer.
+const LONGEST_REPEATED: usize = 1 << 10;
+
 pub(crate) struct Reducer {
     pub(crate) kind: ReducerKind,
     /// The types of map output.
@@ -64,8 +67,12 @@ impl RawReducer for Reducer {
                         && let Some((key, value)) = input.next()?
                     {
                         let (key, _) = self.layout.unpack(key, &mut scratch)?;
+                        let start = buffer.len();
                         encoder.write(key, value, buffer)?;
-                        records += 1;
+                        let is_short = buffer.len() - start <= LONGEST_REPEATED;
+                        let count = 1 + if is_short { input.skip_repeats() } else { 0 };
+                        repeat_end(buffer, start, count);
+                        records += count as u64;
                     }
                     Ok(records)
                 };
@@ -106,5 +113,14 @@ impl RawReducer for Reducer {
             }
         }
         Ok(())
+    }
+}
+
+/// Makes what `buffer` holds from `start` on stand there `count` times.
+#[inline(always)]
+fn repeat_end(buffer: &mut Vec<u8>, start: usize, count: usize) {
+    let end = start + (buffer.len() - start) * count;
+    while buffer.len() < end {
+        buffer.extend_from_within(start..buffer.len().min(start + end - buffer.len()));
     }
 }

@@ -32,6 +32,14 @@ pub(crate) struct Tally {
     pub(crate) bytes: u64,
 }
 
+impl Tally {
+    #[inline(always)]
+    fn add(&mut self, types: &Types, key: &[u8], value: &[u8]) {
+        self.records += 1;
+        self.bytes += (types.0.writable_len(key) + types.1.writable_len(value)) as u64;
+    }
+}
+
 #[allow(
     clippy::large_enum_variant,
     reason = "the collector is the hot case, and is moved once per split"
@@ -64,14 +72,19 @@ impl Emitter {
     /// Emits a key and a value, in the stored forms of the types that the definition declares.
     #[inline]
     pub fn emit(&mut self, key: &[u8], value: &[u8]) -> Result {
-        self.emit_as(self.types, key, value)
+        self.tally.add(&self.types, key, value);
+        self.pass_on(key, value)
     }
 
     /// Typed callers pass constant types, which makes counting bytes nearly free.
     #[inline(always)]
     pub(crate) fn emit_as(&mut self, types: Types, key: &[u8], value: &[u8]) -> Result {
-        self.tally.records += 1;
-        self.tally.bytes += (types.0.writable_len(key) + types.1.writable_len(value)) as u64;
+        self.tally.add(&types, key, value);
+        self.pass_on(key, value)
+    }
+
+    #[inline(always)]
+    fn pass_on(&mut self, key: &[u8], value: &[u8]) -> Result {
         match &mut self.sink {
             Sink::Collector(collector) if self.sorted_values.is_none() => collector
                 .collect(key, value)

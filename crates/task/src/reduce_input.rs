@@ -54,6 +54,12 @@ impl<'a> ReduceInput<'a> {
         }
     }
 
+    /// See [`Records::skip_repeats`].
+    #[inline(always)]
+    pub fn skip_repeats(&mut self) -> usize {
+        self.records.skip_repeats()
+    }
+
     /// Skips the rest of the current group and puts the next one's key in `key`. False at the end.
     #[inline]
     pub(crate) fn next_group(&mut self, key: &mut Vec<u8>) -> Result<bool> {

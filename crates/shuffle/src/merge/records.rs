@@ -55,6 +55,13 @@ impl<'a> Records<'a> {
         self.next_if(|_| true)
     }
 
+    /// Passes over the next records if they are known to be the same as the last, and says how many
+    /// they were: fewer than 255, and perhaps not all that there are.
+    #[inline(always)]
+    pub fn skip_repeats(&mut self) -> usize {
+        self.unread.skip_streak()
+    }
+
     /// The next record, if `wanted` accepts its key. It may not be asked about the key of the last record.
     #[inline(always)]
     pub fn next_if(&mut self, wanted: impl FnOnce(&[u8]) -> bool) -> Result<Option<Record<'_>>> {

@@ -53,6 +53,22 @@ fn sums_are_the_same_by_every_route_and_budget() {
 }
 
 #[test]
+fn a_reducer_is_fed_a_repeated_record_as_often_as_it_was_emitted() {
+    let long = "z".repeat(2000);
+    let counts = [
+        ("a", 1),
+        ("b", 2),
+        ("c", 7),
+        ("d", 255),
+        ("e", 700),
+        (&long, 300),
+    ];
+    let lines = counts.map(|(key, count)| format!("{key}\t1\n").repeat(count));
+    let sandbox = with_input(String::from_iter(lines.iter().rev().map(String::as_str)));
+    assert!(output(&sandbox, &["-mapper", "cat", "-reducer", "cat"]) == lines.concat());
+}
+
+#[test]
 fn a_combiner_that_changes_keys_splits_no_group() {
     let args = ["-mapper", "cat", "-combiner", "tr A-Z a-z", "-reducer", SUM];
     assert_eq!(
