@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use howdah_codec::{Bzip2Blocks, Codec};
+use howdah_codec::{Bzip2Blocks, Codec, bzip2_may_start_with};
 use howdah_formats::sequence::Reader;
 use howdah_security::{Credentials, Token, TokenFileFormat};
 use howdah_shuffle::{Budget, Inbox, Index, Shuffle};
@@ -99,6 +99,9 @@ pub(crate) fn codecs(input: &[u8]) {
         let end = std::iter::repeat_with(|| blocks.next_block(&mut by_block))
             .find(|block| !matches!(block, Ok(Some(_))));
         assert!(outcome.is_err() || matches!(end, Some(Ok(None))) && by_block == whole);
+        let first = by_block.first().copied();
+        let may_start = bzip2_may_start_with(input, first.unwrap_or(choice));
+        assert!(first.is_none() || may_start.unwrap());
     }
 }
 
@@ -121,6 +124,7 @@ pub(crate) fn spill_seeds() -> Vec<Vec<u8>> {
     let index = fixtures("spill-none", ".index").concat();
     vec![
         b"\x01\x02ab1\x02\x00bc\xff\xff".to_vec(),
+        b"\x01\x03a\0\x021\x01\x04b\x02\x011\0\xff\xff".to_vec(),
         index[..index.len() - 8].to_vec(),
     ]
 }
@@ -131,26 +135,33 @@ pub(crate) fn spills(input: &[u8]) {
     if let Ok(index) = Index::from_bytes(&[input, &u64::from(checksum).to_be_bytes()].concat()) {
         let _ = index.file_len();
     }
-    let budget = Budget::new(1 << 20, NonZeroUsize::MIN);
-    let shuffle = Arc::new(Shuffle::new(budget, std::env::temp_dir()));
-    let (inbox, stored) = (
-        Inbox::new(&shuffle),
-        [input, &checksum.to_be_bytes()].concat(),
-    );
-    for _ in 0..2 {
-        let _ = inbox.add(
-            "input",
-            &stored[..],
-            stored.len() as u64,
-            input.len() as u64,
-        );
-    }
-    let _ = inbox.finish().settle(&shuffle).and_then(|shuffled| {
-        shuffled.read(0, |mut records| {
-            while records.next()?.is_some() {}
+    let stored = [input, &checksum.to_be_bytes()].concat();
+    for packs in [false, true] {
+        let budget = Budget::new(1 << 20, NonZeroUsize::MIN);
+        let mut shuffle = Shuffle::new(budget, std::env::temp_dir());
+        shuffle.packs = packs;
+        let shuffle = Arc::new(shuffle);
+        let inbox = Inbox::new(&shuffle);
+        for _ in 0..2 {
+            let _ = inbox.add(
+                "input",
+                &stored[..],
+                stored.len() as u64,
+                input.len() as u64,
+            );
+        }
+        let _ = inbox.finish().settle(&shuffle).and_then(|shuffled| {
+            let mut read = 0;
+            let counts = shuffled.read(0, |mut records| {
+                while records.next()?.is_some() {
+                    read += 1 + records.skip_repeats() as u64;
+                }
+                Ok::<(), howdah_shuffle::Error>(())
+            })?;
+            assert_eq!(counts.records, read);
             Ok(())
-        })
-    });
+        });
+    }
 }
 
 pub(crate) const TRUST_STORES: &[&[u8]] = &[
