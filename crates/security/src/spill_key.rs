@@ -101,12 +101,18 @@ impl Sealer {
     /// # Panics
     /// If the chunk is 64 GiB or longer.
     pub fn seal(&mut self, chunk: &mut Vec<u8>, last: bool) {
+        self.seal_from(chunk, 0, last);
+    }
+
+    /// [`seal`](Self::seal) for a chunk that is the end of `buffer`, from `start` on.
+    pub fn seal_from(&mut self, buffer: &mut Vec<u8>, start: usize, last: bool) {
         let nonce = nonce(self.sealed, last);
         self.sealed += 1;
-        let sealed = self
-            .key
-            .seal_in_place_append_tag(nonce, Aad::empty(), chunk);
-        sealed.expect("a chunk is within AES-GCM's length limit");
+        let tag = (self.key).seal_in_place_separate_tag(nonce, Aad::empty(), &mut buffer[start..]);
+        buffer.extend_from_slice(
+            tag.expect("a chunk is within AES-GCM's length limit")
+                .as_ref(),
+        );
     }
 }
 

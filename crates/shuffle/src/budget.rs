@@ -14,9 +14,6 @@ const CACHED_BATCH: usize = 512 << 10;
 /// Reads from a spill gain little past this size.
 const GOOD_WINDOW: usize = 64 << 10;
 
-/// Nor do writes past this one.
-const GOOD_WRITE: usize = 192 << 10;
-
 /// The most runs merged at once. Each may hold a file open.
 const MAX_FAN_IN: usize = 192;
 
@@ -66,11 +63,6 @@ impl Budget {
     /// merged, windows read ahead, and two buffers of output.
     fn largest_batch(self) -> usize {
         self.io / 4
-    }
-
-    /// What to gather before a write to a spill. The chunks of a plain merge are larger, and pass by.
-    pub(crate) fn write_buffer(self) -> usize {
-        (self.io / 16).min(GOOD_WRITE)
     }
 
     /// How many stored runs one merge can read, if each reader needs `reader_bytes` for itself.

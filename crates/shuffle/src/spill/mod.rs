@@ -42,7 +42,7 @@ pub(crate) fn write_segments(
     path: &Path,
 ) -> Result<Index> {
     let failed = Error::writing(path);
-    let mut file = BufWriter::with_capacity(budget.write_buffer(), file);
+    let mut file = BufWriter::new(file);
     let mut index = Index::default();
     let mut records = 0;
     for partition in 0..shuffle.partitions.get() as usize {

@@ -10,10 +10,15 @@ use crate::error::corrupt;
 /// The plain bytes in a full chunk.
 pub(super) const CHUNK: usize = 32 << 10;
 
+/// Sealed chunks are gathered to this size, since each write to a file has its price.
+const WRITE_SIZE: usize = 6 * CHUNK;
+
 pub(super) struct SealedWriter<W> {
     output: W,
     sealer: Sealer,
-    chunk: Vec<u8>,
+    /// Sealed chunks, and from `open` on, the start of the next.
+    buffer: Vec<u8>,
+    open: usize,
     written: u64,
 }
 
@@ -24,16 +29,20 @@ impl<W: Write> SealedWriter<W> {
         Ok(SealedWriter {
             output,
             sealer,
-            chunk: Vec::new(),
+            buffer: Vec::new(),
+            open: 0,
             written: SpillKey::SALT_LEN as u64,
         })
     }
 
     fn seal(&mut self, last: bool) -> io::Result<()> {
-        self.sealer.seal(&mut self.chunk, last);
-        self.output.write_all(&self.chunk)?;
-        self.written += self.chunk.len() as u64;
-        self.chunk.clear();
+        self.sealer.seal_from(&mut self.buffer, self.open, last);
+        if last || self.buffer.len() >= WRITE_SIZE {
+            self.output.write_all(&self.buffer)?;
+            self.written += self.buffer.len() as u64;
+            self.buffer.clear();
+        }
+        self.open = self.buffer.len();
         Ok(())
     }
 }
@@ -41,11 +50,11 @@ impl<W: Write> SealedWriter<W> {
 impl<W: Write> Write for SealedWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // A full chunk waits for more, since only then is it known not to be the last.
-        if self.chunk.len() == CHUNK && !bytes.is_empty() {
+        if self.buffer.len() == self.open + CHUNK && !bytes.is_empty() {
             self.seal(false)?;
         }
-        let taken = bytes.len().min(CHUNK - self.chunk.len());
-        self.chunk.extend_from_slice(&bytes[..taken]);
+        let taken = bytes.len().min(self.open + CHUNK - self.buffer.len());
+        self.buffer.extend_from_slice(&bytes[..taken]);
         Ok(taken)
     }
 
