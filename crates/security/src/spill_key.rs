@@ -124,8 +124,20 @@ impl Opener {
     /// Checks and decrypts, in place, the chunk with this number (from 0), and gives its contents.
     /// `last` says whether the stream ends with it.
     pub fn open<'a>(&self, index: u64, chunk: &'a mut [u8], last: bool) -> Result<&'a mut [u8]> {
+        self.open_within(index, chunk, 0, last)
+    }
+
+    /// [`open`](Self::open) for a chunk that is the end of `buffer`, from `start` on. Its contents
+    /// move to the front of `buffer`.
+    pub fn open_within<'a>(
+        &self,
+        index: u64,
+        buffer: &'a mut [u8],
+        start: usize,
+        last: bool,
+    ) -> Result<&'a mut [u8]> {
         self.0
-            .open_in_place(nonce(index, last), Aad::empty(), chunk)
+            .open_within(nonce(index, last), Aad::empty(), buffer, start..)
             .map_err(|_| Error::Unsealing)
     }
 }
