@@ -3,11 +3,15 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 
 use crate::merge::{Unpacking, merge, read};
 use crate::run::Run;
 use crate::spill::{Stored, merge_to_disk, write_segments};
 use crate::{Budget, CallerError, Encoder, Error, Index, MergeCounts, Records, Result, Shuffle};
+
+/// A smaller spill is deleted in less time than a thread takes to start.
+const SLOW_TO_DELETE: u64 = 1 << 20;
 
 /// Sorted records from one or more collectors, in memory or spilled.
 #[derive(Default)]
@@ -153,5 +157,25 @@ impl Shuffled {
     /// Writes every partition to `file` as Hadoop's `file.out`. `path` names it in errors.
     pub fn write_segments(&self, file: &File, path: &Path) -> Result<Index> {
         write_segments(&self.shuffle, self.budget, &self.runs, file, path)
+    }
+}
+
+impl Drop for Shuffled {
+    /// Freeing a large file's pages takes a tenth as long as sorting it did, so the workers share that.
+    fn drop(&mut self) {
+        let is_large = |run: &mut Run| {
+            run.stored()
+                .is_some_and(|spill| spill.len() > SLOW_TO_DELETE)
+        };
+        let mut spills = Vec::from_iter(self.runs.extract_if(.., is_large));
+        let share = spills.len().div_ceil(self.budget.workers());
+        thread::scope(|scope| {
+            while spills.len() > share {
+                let others = spills.split_off(spills.len() - share);
+                // With no thread to be had, they are dropped here.
+                let _ = thread::Builder::new().spawn_scoped(scope, move || drop(others));
+            }
+            drop(spills);
+        });
     }
 }
