@@ -21,6 +21,8 @@ const SPARK: &str = "pyspark==4.3.0";
 /// What the `grep` row looks for, in a syntax that all its programs share.
 const PATTERN: &str = "qu[a-f][a-z]z";
 
+const ENCRYPT: &str = "-Dmapreduce.job.encrypted-intermediate-data=true";
+
 /// Enough that no Java peer spends its time collecting garbage.
 const JAVA_HEAP: &str = "6g";
 
@@ -30,6 +32,8 @@ pub(super) enum Program {
     Howdah,
     #[value(name = "one-core")]
     HowdahOneCore,
+    #[value(name = "encrypted")]
+    HowdahEncrypted,
     /// A job of `benches/src/bin/jobs.rs`.
     #[value(skip)]
     UserJob(&'static str),
@@ -49,6 +53,7 @@ impl fmt::Display for Program {
         f.pad(match self {
             Self::Howdah => "howdah",
             Self::HowdahOneCore => "howdah on one core",
+            Self::HowdahEncrypted => "howdah with encrypted spills",
             Self::UserJob(name) => return write!(f, "howdah, {name}"),
             Self::Alone => "the codec or scripts alone",
             Self::Ripgrep => "ripgrep",
@@ -83,7 +88,11 @@ impl Program {
 
     /// Whether a user could pick it instead of howdah.
     pub(super) fn is_peer(self) -> bool {
-        !self.is_judged() && !matches!(self, Self::HowdahOneCore | Self::Alone)
+        !self.is_judged()
+            && !matches!(
+                self,
+                Self::HowdahOneCore | Self::HowdahEncrypted | Self::Alone
+            )
     }
 
     /// Whether the program prints its own time in seconds, because its start-up is not to count.
@@ -97,8 +106,9 @@ impl Program {
         let mut command = match self {
             Self::Howdah if run.race.row.job == Job::Index => user_job("index", run)?,
             Self::UserJob(name) => user_job(name, run)?,
-            Self::Howdah => howdah(Command::new(run.race.howdah), run)?,
-            Self::HowdahOneCore => howdah(on_one_core(run.race.howdah)?, run)?,
+            Self::Howdah => howdah(Command::new(run.race.howdah), run, &[])?,
+            Self::HowdahOneCore => howdah(on_one_core(run.race.howdah)?, run, &[])?,
+            Self::HowdahEncrypted => howdah(Command::new(run.race.howdah), run, &[ENCRYPT])?,
             Self::Alone => super::alone::command(run)?,
             Self::DuckDb => python(DUCKDB, "duckdb_job.py", run)?,
             Self::Polars => python(POLARS, "polars_job.py", run)?,
@@ -178,7 +188,8 @@ pub(super) fn peers() -> PathBuf {
     root().join("benches/peers")
 }
 
-fn howdah(mut command: Command, run: &Run) -> Result<Command> {
+/// `options` are for a stock job.
+fn howdah(mut command: Command, run: &Run, options: &[&str]) -> Result<Command> {
     match run.race.row.job {
         Job::Streaming(scripts) => run.add_streaming_options(scripts, command.arg("streaming")),
         Job::Splits => {
@@ -198,6 +209,7 @@ fn howdah(mut command: Command, run: &Run) -> Result<Command> {
         _ => {
             command
                 .args(["run", run.stock_job()?])
+                .args(options)
                 .args(settings::of_row(run.race.row));
             if let Some(budget) = run.race.row.budget_mib {
                 command.arg(format!("-Dhowdah.memory={budget}m"));

@@ -57,6 +57,14 @@ impl Outcome {
                 howdah.peak_mib <= mib,
             )
         };
+        let adds = |with: Sample, without: Sample, what: String, percent: f64| {
+            let added = 100.0 * (with.seconds / without.seconds - 1.0);
+            (
+                format!("At most {percent}% {what}"),
+                format!("{added:.0}%"),
+                added <= percent,
+            )
+        };
         Some(match *goal {
             Goal::FasterThan(peer, times) => faster(self.result(peer)?, peer.to_string(), times),
             Goal::FasterThanAll(times) => {
@@ -64,11 +72,21 @@ impl Outcome {
                 faster(result, format!("the fastest peer ({peer})"), times)
             }
             Goal::AddsAtMost(percent) => {
-                let added = 100.0 * (howdah.seconds / self.result(Program::Alone)?.seconds - 1.0);
-                (
-                    format!("At most {percent}% over {}", Program::Alone),
-                    format!("{added:.0}%"),
-                    added <= percent,
+                let alone = Program::Alone;
+                adds(
+                    howdah,
+                    self.result(alone)?,
+                    format!("over {alone}"),
+                    percent,
+                )
+            }
+            Goal::EncryptionAddsAtMost(percent) => {
+                let encrypted = self.result(Program::HowdahEncrypted)?;
+                adds(
+                    encrypted,
+                    howdah,
+                    "more with encrypted spills".into(),
+                    percent,
                 )
             }
             Goal::LeanerThanFastest => {

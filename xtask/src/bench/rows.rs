@@ -2,10 +2,13 @@
 
 use super::input::Input::{self, Text, Tree};
 use super::programs::Program::{
-    self, Alone, Coreutils, DuckDb, Hadoop, HowdahOneCore, Polars, Spark,
+    self, Alone, Coreutils, DuckDb, Hadoop, HowdahEncrypted, HowdahOneCore, Polars, Spark,
 };
 use super::scripts::{self, Scripts};
-use Goal::{AddsAtMost, FasterThan, FasterThanAll, LeanerThanFastest, PeakMiB, TimePerByte};
+use Goal::{
+    AddsAtMost, EncryptionAddsAtMost, FasterThan, FasterThanAll, LeanerThanFastest, PeakMiB,
+    TimePerByte,
+};
 
 pub(super) const MB: u64 = 1_000_000;
 const MIB: u64 = 1 << 20;
@@ -23,7 +26,6 @@ pub(super) struct Row {
     pub(super) output_suffix: &'static str,
     /// The memory that every program is told to keep to.
     pub(super) budget_mib: Option<u32>,
-    pub(super) encrypts_spills: bool,
     /// Runs on disk, timed until the output is flushed, and only when named.
     pub(super) on_disk: bool,
     pub(super) goals: &'static [Goal],
@@ -56,6 +58,8 @@ pub(super) enum Goal {
     FasterThanAll(f64),
     /// At most this many percent more time than the row's codec or scripts take alone.
     AddsAtMost(f64),
+    /// At most this many percent more time with encrypted spills.
+    EncryptionAddsAtMost(f64),
     /// No more memory than the fastest peer.
     LeanerThanFastest,
     PeakMiB(f64),
@@ -72,7 +76,6 @@ pub(super) const WORD_COUNT: Row = Row {
     reduces: None,
     output_suffix: "",
     budget_mib: None,
-    encrypts_spills: false,
     on_disk: false,
     goals: &[
         FasterThanAll(2.0),
@@ -147,18 +150,9 @@ pub(super) const ROWS: &[Row] = &[
     Row {
         name: "sort-64m",
         title: "Sort: 1 GB in a 64 MiB budget",
-        peers: &[Coreutils],
+        peers: &[HowdahEncrypted, Coreutils],
         budget_mib: Some(64),
-        goals: &[PeakMiB(96.0)],
-        ..SORT
-    },
-    Row {
-        name: "sort-encrypted",
-        title: "Sort: 1 GB in a 64 MiB budget, with encrypted spills",
-        peers: &[],
-        budget_mib: Some(64),
-        encrypts_spills: true,
-        goals: &[TimePerByte("sort-64m", 1.2)],
+        goals: &[PeakMiB(96.0), EncryptionAddsAtMost(20.0)],
         ..SORT
     },
     SORT_ON_DISK,

@@ -12,9 +12,6 @@ pub(super) fn of_row(row: &Row) -> Vec<String> {
         row.reduces
             .map(|count| format!("-Dmapreduce.job.reduces={count}")),
     );
-    if row.encrypts_spills {
-        settings.push("-Dmapreduce.job.encrypted-intermediate-data=true".to_owned());
-    }
     if let Input::Files { suffix: ".seq", .. } = row.input {
         settings.push(format!(
             "-Dmapreduce.job.inputformat.class={FORMATS}.input.SequenceFileInputFormat"
