@@ -62,7 +62,7 @@ impl HdfsOutput {
             inode: inode
                 .filter(|inode| inode.block_size > 0)
                 .ok_or_else(replaced)?,
-            backlog: Backlog::default(),
+            backlog: Backlog::new(&session.backlogs),
             path,
             writer: Some(writer),
             chunk: BytesMut::new(),
@@ -77,7 +77,9 @@ impl HdfsOutput {
     }
 
     fn send_chunk(&mut self) -> Result<()> {
-        self.backlog.push(self.chunk.split().freeze(), BACKLOG);
+        let is_under_way = self.sent % self.inode.block_size > BACKLOG;
+        let wanted = if is_under_way { 0 } else { BACKLOG };
+        self.backlog.push(self.chunk.split().freeze(), wanted);
         self.persist(Self::send_backlog)
             .map_err(|error| Error::io("write", &self.path, error))
     }
@@ -86,8 +88,7 @@ impl HdfsOutput {
     fn persist(&mut self, step: impl Fn(&mut Self) -> io::Result<()>) -> io::Result<()> {
         let started = Instant::now();
         while let Err(error) = step(self) {
-            // Dropping it later would stop the renewal of its successor's lease too.
-            self.writer = None;
+            // The step has dropped the old writer. Doing so later would end its successor's lease too.
             if started.elapsed() > RECOVERY_LIMIT || !self.may_pass(&error) {
                 return Err(error);
             }
@@ -116,19 +117,19 @@ impl HdfsOutput {
     /// A block's first byte makes the NameNode choose its DataNodes, but waits in a packet that is
     /// sent only when full. So they can be checked before any of the block leaves this process.
     fn send_backlog(&mut self) -> io::Result<()> {
+        let mut writer = self.take_writer()?;
         while let Some(mut bytes) = self.backlog.at(self.sent) {
             let filled = self.sent % self.inode.block_size;
             if self.session.guard.is_some() {
                 let room = self.inode.block_size - filled;
                 bytes.truncate(if filled == 0 { 1 } else { room as usize });
             }
-            let mut writer = self.take_writer()?;
             self.sent += self.session.run(writer.write_bytes(bytes))? as u64;
-            self.writer = Some(writer);
             if let Some(guard) = self.session.guard.as_ref().filter(|_| filled == 0) {
                 guard.check(&self.last_block()?)?;
             }
         }
+        self.writer = Some(writer);
         Ok(())
     }
 

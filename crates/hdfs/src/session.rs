@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use hdfs_native::{Client, ClientBuilder};
@@ -36,6 +38,8 @@ pub(crate) struct Session {
     pub token_service: Option<String>,
     /// Present if DataNodes must be checked before blocks are moved.
     pub guard: Option<TransferGuard>,
+    /// How many bytes its open files keep in case they must be sent again.
+    pub backlogs: Arc<AtomicU64>,
     /// Last, so that it outlives the client's tasks.
     runtime: Runtime,
 }
@@ -79,6 +83,7 @@ impl Session {
             user: user.name().into(),
             token_service,
             guard,
+            backlogs: Arc::default(),
             runtime,
         })
     }
