@@ -198,3 +198,19 @@ fn a_full_disk_fails_the_close_and_names_the_file() {
         "{error}"
     );
 }
+
+#[test]
+fn a_copy_by_the_system_keeps_its_place_among_buffered_writes() {
+    let (store, root, _directory) = scratch();
+    let [from, to] = ["from", "to"].map(|name| root.child(name));
+    store.write(&from, b"0123456789").unwrap();
+    let mut input = FileReader::at(store.open(&from).unwrap(), 2);
+    let mut output = store.create(&to).unwrap();
+    assert_eq!(input.copy_to(&mut *output, 3), 3);
+    output.write_all(b"-").unwrap();
+    assert_eq!(input.copy_to(&mut *output, 3), 0);
+    output.flush().unwrap();
+    assert_eq!(input.copy_to(&mut *output, u64::MAX), 5);
+    output.close().unwrap();
+    assert_eq!(store.read(&to).unwrap(), b"234-56789");
+}
